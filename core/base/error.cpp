@@ -1,0 +1,80 @@
+#include "core/base/error.hpp"
+
+namespace reprise {
+namespace {
+
+enum class Retry { no, yes };
+
+struct KnownError {
+  ErrorCode code;
+  std::string_view name;
+  Retry retry = Retry::no;
+};
+
+constexpr KnownError known_errors[] = {
+    {ErrorCode::unknown_server_error, "UNKNOWN_SERVER_ERROR"},
+    {ErrorCode::none, "NONE"},
+    {ErrorCode::offset_out_of_range, "OFFSET_OUT_OF_RANGE"},
+    {ErrorCode::corrupt_message, "CORRUPT_MESSAGE"},
+    {ErrorCode::unknown_topic_or_partition, "UNKNOWN_TOPIC_OR_PARTITION", Retry::yes},
+    {ErrorCode::leader_not_available, "LEADER_NOT_AVAILABLE", Retry::yes},
+    {ErrorCode::not_leader_or_follower, "NOT_LEADER_OR_FOLLOWER", Retry::yes},
+    {ErrorCode::request_timed_out, "REQUEST_TIMED_OUT", Retry::yes},
+    {ErrorCode::broker_not_available, "BROKER_NOT_AVAILABLE"},
+    {ErrorCode::message_too_large, "MESSAGE_TOO_LARGE"},
+    {ErrorCode::network_exception, "NETWORK_EXCEPTION", Retry::yes},
+    {ErrorCode::coordinator_load_in_progress, "COORDINATOR_LOAD_IN_PROGRESS", Retry::yes},
+    {ErrorCode::coordinator_not_available, "COORDINATOR_NOT_AVAILABLE", Retry::yes},
+    {ErrorCode::invalid_topic_exception, "INVALID_TOPIC_EXCEPTION"},
+    {ErrorCode::record_list_too_large, "RECORD_LIST_TOO_LARGE"},
+    {ErrorCode::not_enough_replicas, "NOT_ENOUGH_REPLICAS", Retry::yes},
+    {ErrorCode::not_enough_replicas_after_append, "NOT_ENOUGH_REPLICAS_AFTER_APPEND", Retry::yes},
+    {ErrorCode::invalid_required_acks, "INVALID_REQUIRED_ACKS"},
+    {ErrorCode::invalid_timestamp, "INVALID_TIMESTAMP"},
+    {ErrorCode::unsupported_version, "UNSUPPORTED_VERSION"},
+    {ErrorCode::topic_already_exists, "TOPIC_ALREADY_EXISTS"},
+    {ErrorCode::invalid_partitions, "INVALID_PARTITIONS"},
+    {ErrorCode::invalid_replication_factor, "INVALID_REPLICATION_FACTOR"},
+    {ErrorCode::invalid_replica_assignment, "INVALID_REPLICA_ASSIGNMENT"},
+    {ErrorCode::invalid_config, "INVALID_CONFIG"},
+    {ErrorCode::not_controller, "NOT_CONTROLLER", Retry::yes},
+    {ErrorCode::invalid_request, "INVALID_REQUEST"},
+    {ErrorCode::policy_violation, "POLICY_VIOLATION"},
+    {ErrorCode::out_of_order_sequence_number, "OUT_OF_ORDER_SEQUENCE_NUMBER"},
+    {ErrorCode::duplicate_sequence_number, "DUPLICATE_SEQUENCE_NUMBER"},
+    {ErrorCode::invalid_producer_epoch, "INVALID_PRODUCER_EPOCH"},
+    {ErrorCode::invalid_txn_state, "INVALID_TXN_STATE"},
+    {ErrorCode::kafka_storage_error, "KAFKA_STORAGE_ERROR", Retry::yes},
+    {ErrorCode::unknown_producer_id, "UNKNOWN_PRODUCER_ID"},
+    {ErrorCode::fetch_session_id_not_found, "FETCH_SESSION_ID_NOT_FOUND", Retry::yes},
+    {ErrorCode::invalid_fetch_session_epoch, "INVALID_FETCH_SESSION_EPOCH", Retry::yes},
+    {ErrorCode::topic_deletion_disabled, "TOPIC_DELETION_DISABLED"},
+    {ErrorCode::fenced_leader_epoch, "FENCED_LEADER_EPOCH", Retry::yes},
+    {ErrorCode::unknown_leader_epoch, "UNKNOWN_LEADER_EPOCH", Retry::yes},
+    {ErrorCode::unsupported_compression_type, "UNSUPPORTED_COMPRESSION_TYPE"},
+    {ErrorCode::offset_not_available, "OFFSET_NOT_AVAILABLE", Retry::yes},
+    {ErrorCode::invalid_record, "INVALID_RECORD"},
+    {ErrorCode::unknown_topic_id, "UNKNOWN_TOPIC_ID", Retry::yes},
+    {ErrorCode::mismatched_endpoint_type, "MISMATCHED_ENDPOINT_TYPE"},
+    {ErrorCode::unsupported_endpoint_type, "UNSUPPORTED_ENDPOINT_TYPE"},
+    {ErrorCode::rebootstrap_required, "REBOOTSTRAP_REQUIRED"},
+};
+
+KnownError look_up(ErrorCode code) {
+  for (const KnownError& known : known_errors) {
+    if (known.code == code) return known;
+  }
+  return {code, "UNKNOWN_ERROR_CODE"};
+}
+
+}  // namespace
+
+std::string_view name_of(ErrorCode code) {
+  return look_up(code).name;
+}
+
+bool is_retriable(ErrorCode code) {
+  return look_up(code).retry == Retry::yes;
+}
+
+}  // namespace reprise

@@ -1,0 +1,5 @@
+reprise_library(wire core_env)
+reprise_library(client net_wire core_record)
+reprise_library(kafka net_wire core_broker)
+reprise_library(http core_env)
+reprise_library(node net_kafka net_http)

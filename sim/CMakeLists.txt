@@ -1,0 +1,1 @@
+reprise_library(world core_fiber)

@@ -1,0 +1,1 @@
+reprise_test(runtime real_runtime sim_world)
