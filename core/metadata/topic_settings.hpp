@@ -1,0 +1,68 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/base/settings.hpp"
+
+namespace reprise {
+
+// What applies to one topic. Get one from resolve_topic_settings(): the defaults are in the table.
+struct TopicSettings {
+  std::int64_t segment_bytes = 0;
+  std::chrono::milliseconds segment_ms{};
+  std::chrono::milliseconds retention_ms{};  // -1: for ever.
+  std::int64_t retention_bytes = 0;          // -1: no limit.
+  std::int64_t index_interval_bytes = 0;
+  std::int64_t max_message_bytes = 0;
+  std::int64_t min_insync_replicas = 0;  // 0: not set. See min_insync_of().
+  std::int64_t timestamp_before_max_ms = 0;
+  std::int64_t timestamp_after_max_ms = 0;
+  std::string timestamp_type;
+  std::vector<std::string> cleanup_policy;
+  bool write_caching = false;
+  std::int64_t flush_messages = 0;
+  std::int64_t flush_ms = 0;
+
+  bool deletes() const;
+  bool compacts() const;
+  bool uses_log_append_time() const;
+  // Whether acks=all is answered before the sync.
+  bool caches_writes() const;
+  // How many of a partition's replicas must be in sync for acks=all.
+  std::size_t min_insync_of(std::size_t replicas) const;
+
+  bool operator==(const TopicSettings&) const = default;
+};
+
+// Strongest first. The topic's own values go by their topic names (retention.ms), the others by
+// their broker names (log.retention.ms).
+struct SettingLayers {
+  const SettingValues& topic;
+  const SettingValues& broker;   // Set at run time for this broker.
+  const SettingValues& cluster;  // Set at run time for all brokers.
+  const SettingValues& file;     // Given at start-up.
+};
+
+TopicSettings resolve_topic_settings(const SettingLayers& layers);
+// With nothing set on any broker.
+TopicSettings resolve_topic_settings(const SettingValues& topic);
+
+// Both fail with invalid_config. The broker settings that can change at run time are the defaults
+// for topics.
+Result<void> check_topic_values(const SettingValues& values);
+Result<void> check_dynamic_broker_values(const SettingValues& values);
+
+// A sentence for each value that is accepted and has no effect yet. Takes broker names too.
+std::vector<std::string> ignored_topic_values(const SettingValues& values);
+
+// Sorted by name. A setting's aliases are its broker names.
+std::span<const Declared<TopicSettings>> declared_topic_settings();
+const Setting* find_topic_setting(std::string_view name);
+// As it is known by that broker name.
+std::optional<Setting> find_topic_default(std::string_view broker_name);
+
+}  // namespace reprise
