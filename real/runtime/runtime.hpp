@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string_view>
+
+#include "core/env/env.hpp"
+
+namespace reprise::real {
+
+struct RuntimeOptions {
+  Level log_level = Level::info;
+  // From now on SIGTERM and SIGINT are kept for wait_for_stop_signal(), and do not end the program.
+  // The second one does.
+  bool catch_stop_signals = false;
+};
+
+// The Env of a real process: sockets, files, the system's clocks, and a log on stderr. It ignores
+// SIGPIPE and raises the limit on open files. One thread makes it, runs it and destroys it.
+class Runtime {
+ public:
+  explicit Runtime(RuntimeOptions options = {});
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  // Lets the file operations that are under way finish. Nothing that the Env gave out may remain.
+  ~Runtime();
+
+  // Runs `main` as a task, on the calling thread, until it and all other tasks have ended.
+  void run(const std::function<void(const Env&)>& main);
+
+  // From a task. Returns "SIGTERM" or "SIGINT", at once if one has been caught already.
+  std::string_view wait_for_stop_signal();
+
+  // For the lines that are logged from now on.
+  void set_log_level(Level level);
+  void set_node(NodeId node);
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace reprise::real

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/env/env.hpp"
+#include "sim/world/drive.hpp"
+#include "sim/world/random_stream.hpp"
+
+namespace reprise::sim {
+
+class Process;
+struct Universe;
+
+// A process's main function. The process ends when it returns.
+using Program = std::function<void(const Env&)>;
+
+// A host name, a drive that outlives processes, and the processes that run there.
+class Machine {
+ public:
+  Machine(Universe& universe, std::string name);
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+  ~Machine();
+
+  const std::string& name() const { return name_; }
+  Drive& drive() { return drive_; }
+
+  // Starts a process, beside any that are running, and brings back the power if it was lost.
+  Process& boot(Program program);
+  // Whether any process has a task left.
+  bool running() const;
+
+  // Like kill -9 of every process: the page cache lives, and peers see their connections reset.
+  // Disk and network are cut first, and then all tasks are cancelled at once. They have unwound
+  // when this returns; or, if a task calls it, before a process booted afterwards starts.
+  void crash();
+  // A crash in which the drive loses what it likes of all that was not synced, and peers hear
+  // nothing until the next boot.
+  void power_loss();
+
+ private:
+  void kill_processes();
+
+  Universe& universe_;
+  std::string name_;
+  Drive drive_;
+  // Those that have ended stay, so that a stray handle never dangles.
+  std::vector<std::unique_ptr<Process>> processes_;
+};
+
+}  // namespace reprise::sim

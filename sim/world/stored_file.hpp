@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+
+#include "core/env/random.hpp"
+#include "sim/world/extents.hpp"
+
+namespace reprise::sim {
+
+// A file twice over: as the page cache has it, and as the platter has it. The changes that lead
+// from the second to the first are what a power loss plays with.
+class StoredFile {
+ public:
+  static constexpr std::uint64_t sector_size = 512;
+
+  const Extents& content() const { return cached_; }
+
+  void write(std::uint64_t position, Bytes bytes);
+  void resize(std::uint64_t size);
+
+  // Counts the changes so far. A sync covers the version at which it began.
+  std::uint64_t version() const { return synced_version_ + unsynced_.size(); }
+  void sync(std::uint64_t version);
+
+  void lose_unsynced();
+  // Keeps all of the unsynced changes, or none, or the first so many, or sectors here and there.
+  // A byte that no unsynced change touched is never harmed.
+  void lose_power(Random& random);
+
+ private:
+  // A write; or, without bytes, a new size.
+  struct Change {
+    std::uint64_t position;
+    Bytes bytes;
+
+    void apply_to(Extents& extents) const;
+  };
+
+  void keep_prefix(Random& random);
+  void keep_scattered(const Change& change, Random& random);
+
+  Extents cached_;
+  Extents durable_;
+  std::deque<Change> unsynced_;
+  std::uint64_t synced_version_ = 0;
+};
+
+}  // namespace reprise::sim
