@@ -1,0 +1,54 @@
+#include "net/wire/frame.hpp"
+#include "net/wire/messages.hpp"
+
+namespace reprise::wire {
+namespace {
+
+template <class Message>
+Result<Message> get_body(Decoder& decoder) {
+  Message message;
+  decoder(message);
+  TRY(decoder.status());
+  return message;
+}
+
+}  // namespace
+
+template <class Request>
+void Bodies<Request>::put(Encoder& encoder, const Request& request) {
+  encoder(request);
+}
+
+template <class Request>
+void Bodies<Request>::put(Encoder& encoder, const Response& response) {
+  encoder(response);
+}
+
+template <class Request>
+Result<Request> Bodies<Request>::get_request(Decoder decoder) {
+  return get_body<Request>(decoder);
+}
+
+template <class Request>
+Result<typename Request::Response> Bodies<Request>::get_response(Decoder decoder) {
+  return get_body<Response>(decoder);
+}
+
+template struct Bodies<AlterConfigsRequest>;
+template struct Bodies<ApiVersionsRequest>;
+template struct Bodies<CreatePartitionsRequest>;
+template struct Bodies<CreateTopicsRequest>;
+template struct Bodies<DeleteRecordsRequest>;
+template struct Bodies<DeleteTopicsRequest>;
+template struct Bodies<DescribeClusterRequest>;
+template struct Bodies<DescribeConfigsRequest>;
+template struct Bodies<FetchRequest>;
+template struct Bodies<FindCoordinatorRequest>;
+template struct Bodies<IncrementalAlterConfigsRequest>;
+template struct Bodies<InitProducerIdRequest>;
+template struct Bodies<ListOffsetsRequest>;
+template struct Bodies<MetadataRequest>;
+template struct Bodies<OffsetForLeaderEpochRequest>;
+template struct Bodies<ProduceRequest>;
+
+}  // namespace reprise::wire

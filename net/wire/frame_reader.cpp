@@ -1,0 +1,54 @@
+#include "net/wire/frame_reader.hpp"
+
+#include <utility>
+
+#include "core/base/big_endian.hpp"
+#include "core/env/wait.hpp"
+
+namespace reprise::wire {
+namespace {
+
+// The commonest cause of an absurd size is a client that speaks something else.
+std::string_view guess_protocol(ByteView prefix) {
+  if (prefix.starts_with("\x16\x03")) return " (it looks like TLS)";
+  if (prefix == "GET " || prefix == "POST" || prefix == "HTTP") return " (it looks like HTTP)";
+  return "";
+}
+
+}  // namespace
+
+Result<std::optional<Bytes>> FrameReader::poll() {
+  while (true) {
+    if (!arriving_) {
+      const std::size_t wanted = size_.value_or(sizeof(std::int32_t));
+      arriving_ = connection_.receive(wanted, wanted);
+    }
+    if (!arriving_->ready()) return std::nullopt;
+    Result<Bytes> arrived = arriving_->take();
+    arriving_.reset();
+    if (!arrived) return arrived.error();
+    if (std::exchange(size_, std::nullopt)) return std::move(*arrived);
+    size_ = TRY(frame_size(*arrived));
+  }
+}
+
+Result<Bytes> FrameReader::receive(const Env& env, Instant deadline) {
+  while (true) {
+    std::optional<Bytes> frame = TRY(poll());
+    if (frame) return std::move(*frame);
+    if (!wait_until(env, progress(), deadline, [&] { return arriving_->ready(); })) {
+      return Error{ErrorCode::request_timed_out, "timed out"};
+    }
+  }
+}
+
+Result<std::size_t> FrameReader::frame_size(const Bytes& prefix) const {
+  const auto size = load_big_endian<std::int32_t>(prefix.data());
+  if (size <= 0 || std::cmp_greater(size, max_frame_bytes_)) {
+    return fail(ErrorCode::invalid_request, "a message claims {} bytes, outside 1 to {}{}", size,
+                max_frame_bytes_, guess_protocol(prefix.view()));
+  }
+  return static_cast<std::size_t>(size);
+}
+
+}  // namespace reprise::wire
