@@ -56,7 +56,7 @@ struct Setting {
   std::string_view honoured;  // A list of the values that have their effect nonetheless.
 
   std::span<const SettingAlias> other_names() const;
-  // The same setting under that name, with its type and default in that name's unit.
+  // The same setting under that name, and in its unit. Only the finest unit has a default.
   Setting known_as(const SettingAlias& alias) const;
 };
 
@@ -97,10 +97,13 @@ void into(Settings& settings, std::string_view value) {
 
 // What `values` has for the setting, under its name or an alias, parsed; else its default.
 Result<std::optional<std::string>> value_of(const Setting& setting, const SettingValues& values);
+// Only under an alias, and with no default.
+Result<std::optional<std::string>> value_by_alias(const Setting& setting,
+                                                  const SettingValues& values);
 
 // Looks only at the names that the table declares. See nearest_name.hpp for the others.
-template <class Settings, std::size_t Size>
-Result<Settings> read_settings(const Declared<Settings> (&table)[Size],
+template <class Settings>
+Result<Settings> read_settings(std::span<const Declared<Settings>> table,
                                const SettingValues& values) {
   Settings settings{};
   for (const auto& [store, setting] : table) {
@@ -108,6 +111,12 @@ Result<Settings> read_settings(const Declared<Settings> (&table)[Size],
     if (value && store != nullptr) store(settings, *value);
   }
   return settings;
+}
+
+template <class Settings, std::size_t Size>
+Result<Settings> read_settings(const Declared<Settings> (&table)[Size],
+                               const SettingValues& values) {
+  return read_settings(std::span<const Declared<Settings>>{table}, values);
 }
 
 // One line of a file, one variable or one flag.

@@ -1,7 +1,6 @@
 // Settings as DescribeConfigs and CreateTopics report them.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,15 +9,6 @@
 #include "core/metadata/topic_settings.hpp"
 
 namespace reprise {
-
-// Numbered as on the wire.
-enum class SettingSource : std::int8_t {
-  topic = 1,
-  broker = 2,
-  cluster = 3,
-  file = 4,
-  fallback = 5,
-};
 
 struct SettingSynonym {
   std::string name;

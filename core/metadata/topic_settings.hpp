@@ -1,9 +1,12 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/base/settings.hpp"
@@ -38,6 +41,15 @@ struct TopicSettings {
   bool operator==(const TopicSettings&) const = default;
 };
 
+// Numbered as in DescribeConfigs.
+enum class SettingSource : std::int8_t {
+  topic = 1,
+  broker = 2,
+  cluster = 3,
+  file = 4,
+  fallback = 5,
+};
+
 // Strongest first. The topic's own values go by their topic names (retention.ms), the others by
 // their broker names (log.retention.ms).
 struct SettingLayers {
@@ -45,7 +57,20 @@ struct SettingLayers {
   const SettingValues& broker;   // Set at run time for this broker.
   const SettingValues& cluster;  // Set at run time for all brokers.
   const SettingValues& file;     // Given at start-up.
+
+  std::array<std::pair<const SettingValues*, SettingSource>, 3> of_brokers() const {
+    return {{{&broker, SettingSource::broker},
+             {&cluster, SettingSource::cluster},
+             {&file, SettingSource::file}}};
+  }
 };
+
+struct LayeredValue {
+  std::string value;
+  SettingSource source = SettingSource::fallback;
+};
+
+std::optional<LayeredValue> strongest_value(const Setting& setting, const SettingLayers& layers);
 
 TopicSettings resolve_topic_settings(const SettingLayers& layers);
 // With nothing set on any broker.

@@ -1,0 +1,171 @@
+#include "core/broker/broker_settings.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "core/base/nearest_name.hpp"
+#include "core/base/text.hpp"
+#include "core/broker/given_settings.hpp"
+#include "core/broker/ignored_settings.hpp"
+#include "core/broker/listener_settings.hpp"
+#include "core/metadata/topic_settings.hpp"
+
+namespace reprise {
+namespace {
+
+// For each declared setting, the broker names that it has, strongest first.
+std::vector<std::vector<std::string_view>> names_by_setting() {
+  std::vector<std::vector<std::string_view>> all;
+  const auto add = [&](std::vector<std::string_view> names, const Setting& setting) {
+    for (const SettingAlias& alias : setting.other_names()) names.push_back(alias.name);
+    all.push_back(std::move(names));
+  };
+  for (const auto& [store, setting] : declared_broker_settings()) add({setting.name}, setting);
+  for (const auto& [store, setting] : declared_topic_settings()) add({}, setting);
+  return all;
+}
+
+Result<void> check_each_value(const GivenSettings& given) {
+  for (const auto& [key, value] : given.values()) {
+    const std::optional<Setting> setting = find_broker_setting(key);
+    if (!setting) continue;
+    if (const Result<std::string> parsed = parse_setting(*setting, value); !parsed) {
+      return fail(parsed.code(), "{}: {}", given.origin_of(key), parsed.error().message);
+    }
+  }
+  return {};
+}
+
+Result<void> require_one_node_id(const GivenSettings& given) {
+  if (!given.has("node.id") || !given.has("broker.id")) return {};
+  if (parse_integer(given.text("node.id")) == parse_integer(given.text("broker.id"))) return {};
+  return given.refuse("broker.id", "differs from node.id ({}): remove one of them",
+                      given.origin_of("node.id"));
+}
+
+Result<void> require_one_folder(const GivenSettings& given) {
+  const std::string_view key = given.has("log.dirs") ? "log.dirs" : "log.dir";
+  const std::size_t count = given.items(key).size();
+  if (count == 0) return given.refuse(key, "is empty: name the folder for this node's data");
+  if (count == 1) return {};
+  return given.refuse(key,
+                      "names {} folders, but a node has one: join the disks with RAID or LVM, and "
+                      "name one folder",
+                      count);
+}
+
+// To ignore these would leave open what the operator believes is closed.
+Result<void> refuse_missing_security(const GivenSettings& given) {
+  if (constexpr std::string_view key = "authorizer.class.name"; !given.text(key).empty()) {
+    return given.refuse(key,
+                        "asks for ACLs, which are not built yet: remove it if every client may "
+                        "do everything");
+  }
+  constexpr std::string_view key = "security.inter.broker.protocol";
+  if (!given.has(key) || lower_case(given.text(key)) == "plaintext") return {};
+  return given.refuse(key, "cannot be {}, as TLS and SASL are not built yet: use PLAINTEXT",
+                      quote(given.text(key)));
+}
+
+Result<BrokerSettings> read_broker_settings(const GivenSettings& given) {
+  TRY(check_each_value(given));
+  TRY(require_one_node_id(given));
+  TRY(require_one_folder(given));
+  BrokerSettings settings = TRY(read_settings(declared_broker_settings(), given.values()));
+  settings.listeners = TRY(read_listeners(given));
+  settings.http_listener = TRY(read_http_listener(given));
+  settings.values = given.values();
+  TRY(refuse_missing_security(given));
+  TRY(require_cluster_of_one(given, settings));
+  return settings;
+}
+
+// Names only: among these are passwords.
+void note_ignored(const GivenSettings& given, IgnoredBecause reason, std::string_view words,
+                  std::vector<std::string>& notices) {
+  std::vector<std::string> keys;
+  for (const auto& [key, value] : given.values()) {
+    if (find_ignored_setting(key) == reason) keys.push_back(printable(key));
+  }
+  if (!keys.empty()) notices.push_back(fmt::format("{}: {}", words, fmt::join(keys, ", ")));
+}
+
+void note_overridden_aliases(const GivenSettings& given, std::vector<std::string>& notices) {
+  for (std::vector<std::string_view>& names : names_by_setting()) {
+    std::erase_if(names, [&](std::string_view name) { return !given.has(name); });
+    for (std::size_t i = 1; i < names.size(); ++i) {
+      notices.push_back(given.about(names[i], "is ignored, because {} is set ({})", names[0],
+                                    given.origin_of(names[0])));
+    }
+  }
+}
+
+std::vector<std::string> notices_about(const GivenSettings& given, const BrokerSettings& settings) {
+  std::vector<std::string> notices;
+  note_ignored(given, IgnoredBecause::java_only, "ignored, because they only tune Kafka's JVM code",
+               notices);
+  note_ignored(given, IgnoredBecause::not_built,
+               "ignored, because what they configure is not built yet", notices);
+  for (const auto& [key, value] : given.values()) {
+    const std::optional<Setting> setting = find_topic_default(key);
+    if (const auto sentence = setting ? why_ignored(*setting, value) : std::nullopt) {
+      notices.push_back(fmt::format("{}: {}", given.origin_of(key), *sentence));
+    }
+  }
+  note_overridden_aliases(given, notices);
+  for (const ListenerSettings& listener : settings.listeners) {
+    if (!listener.is_controller) continue;
+    notices.push_back(fmt::format(
+        "controller listener {} is not bound: a cluster of one has no peers", listener.name));
+  }
+  return notices;
+}
+
+std::string suggest_broker_setting(std::string_view unknown) {
+  const Setting* for_topics = find_topic_setting(unknown);
+  if (for_topics != nullptr && !for_topics->other_names().empty()) {
+    return fmt::format("; did you mean {}?", for_topics->other_names().front().name);
+  }
+  std::vector<std::vector<std::string_view>> groups = names_by_setting();
+  groups.push_back(ignored_setting_names(IgnoredBecause::java_only));
+  groups.push_back(ignored_setting_names(IgnoredBecause::not_built));
+  std::vector<std::string_view> known;
+  for (const auto& names : groups) known.insert(known.end(), names.begin(), names.end());
+  return suggest_nearest_name(unknown, known);
+}
+
+// Other formats would have removed or replaced these.
+bool has_foreign_syntax(std::string_view value) {
+  const auto holds = [&](std::string_view part) { return value.find(part) != std::string::npos; };
+  return value.starts_with('"') || value.starts_with('\'') || holds(" #") || holds("${");
+}
+
+std::vector<std::string> warnings_about(const GivenSettings& given) {
+  std::vector<std::string> warnings;
+  for (const auto& [key, value] : given.values()) {
+    if (!is_broker_setting(key)) {
+      warnings.push_back(fmt::format("{}: unknown setting {} is ignored{}", given.origin_of(key),
+                                     quote(key), suggest_broker_setting(key)));
+    } else if (find_broker_setting(key) && has_foreign_syntax(value)) {
+      warnings.push_back(
+          given.about(key, "is {} to the letter: quotes, # and ${{...}} mean nothing in a value",
+                      quote(value)));
+    }
+  }
+  return warnings;
+}
+
+}  // namespace
+
+Result<LoadedSettings> load_broker_settings(std::span<const SettingAssignment> assignments) {
+  const GivenSettings given{assignments};
+  const BrokerSettings settings = TRY(read_broker_settings(given));
+  return LoadedSettings{settings, notices_about(given, settings), warnings_about(given)};
+}
+
+bool is_broker_setting(std::string_view key) {
+  return find_broker_setting(key) || find_ignored_setting(key);
+}
+
+}  // namespace reprise

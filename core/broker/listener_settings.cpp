@@ -1,0 +1,221 @@
+#include "core/broker/listener_settings.hpp"
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+
+namespace reprise {
+namespace {
+
+constexpr std::string_view listeners_key = "listeners";
+constexpr std::string_view advertised_key = "advertised.listeners";
+constexpr std::string_view protocols_key = "listener.security.protocol.map";
+constexpr std::string_view voters_key = "controller.quorum.voters";
+constexpr std::string_view bootstrap_key = "controller.quorum.bootstrap.servers";
+
+std::string in_capitals(std::string_view text) {
+  std::string upper{trimmed(text)};
+  for (char& letter : upper) {
+    if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
+  }
+  return upper;
+}
+
+bool is_made_of_letters_digits_and(std::string_view others, std::string_view text) {
+  return std::ranges::all_of(lower_case(text), [&](char letter) {
+    return (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9') ||
+           others.find(letter) != std::string_view::npos;
+  });
+}
+
+std::optional<Address> parse_host_and_port(std::string_view text) {
+  constexpr std::size_t longest_host = 255;
+  const std::size_t colon = text.rfind(':');
+  if (colon == std::string_view::npos || colon > longest_host) return std::nullopt;
+  std::string_view host = text.substr(0, colon);
+  const bool bracketed = host.starts_with('[') && host.ends_with(']');
+  if (bracketed) host = host.substr(1, host.size() - 2);
+  if (!is_made_of_letters_digits_and(bracketed ? "-._%:" : "-._", host)) return std::nullopt;
+  const std::int64_t port = parse_integer(text.substr(colon + 1)).value_or(-1);
+  if (port < 0 || port > std::numeric_limits<std::uint16_t>::max()) return std::nullopt;
+  return Address{std::string{host}, static_cast<std::uint16_t>(port)};
+}
+
+bool is_every_interface(std::string_view host) {
+  return host.empty() || host == "0.0.0.0" || host == "::";
+}
+
+bool is_loopback_host(std::string_view host) {
+  return host == "localhost" || host == "::1" || host.starts_with("127.");
+}
+
+bool is_security_protocol(std::string_view name) {
+  return name == "PLAINTEXT" || name == "SSL" || name == "SASL_PLAINTEXT" || name == "SASL_SSL";
+}
+
+struct NamedAddress {
+  std::string name;
+  Address address;
+};
+
+Result<std::vector<NamedAddress>> read_named_addresses(const GivenSettings& given,
+                                                       std::string_view key) {
+  std::vector<NamedAddress> all;
+  for (const std::string& item : given.items(key)) {
+    const std::size_t name_size = item.find("://");
+    const std::string name = in_capitals(item.substr(0, name_size));
+    const bool is_named = name_size != std::string::npos && !name.empty() &&
+                          is_made_of_letters_digits_and("-_", name);
+    const auto address = is_named ? parse_host_and_port(item.substr(name_size + 3)) : std::nullopt;
+    if (!address) {
+      return given.refuse(key, "cannot hold {}: write NAME://HOST:PORT, such as {}", quote(item),
+                          "PLAINTEXT://127.0.0.1:9092");
+    }
+    if (std::ranges::count(all, name, &NamedAddress::name) > 0) {
+      return given.refuse(key, "names {} twice: give each listener a name of its own", name);
+    }
+    all.push_back({name, *address});
+  }
+  return all;
+}
+
+Result<SettingValues> read_protocols(const GivenSettings& given) {
+  SettingValues protocols;
+  for (const std::string& item : given.items(protocols_key)) {
+    const std::size_t colon = item.find(':');
+    const std::string protocol = in_capitals(item.substr(colon + 1));
+    if (colon == std::string::npos || !is_security_protocol(protocol)) {
+      return given.refuse(protocols_key, "cannot hold {}: write NAME:PROTOCOL, such as {}",
+                          quote(item), "INTERNAL:PLAINTEXT");
+    }
+    protocols[in_capitals(item.substr(0, colon))] = protocol;
+  }
+  return protocols;
+}
+
+Result<void> require_plaintext(const GivenSettings& given, const ListenerSettings& listener) {
+  const SettingValues protocols = TRY(read_protocols(given));
+  const auto mapped = protocols.find(listener.name);
+  const bool is_mapped = mapped != protocols.end();
+  const std::string& protocol = is_mapped ? mapped->second : listener.name;
+  if (protocol == "PLAINTEXT") return {};
+  if (is_security_protocol(protocol)) {
+    return given.refuse(is_mapped && protocol != listener.name ? protocols_key : listeners_key,
+                        "asks for {} on listener {}, but TLS and SASL are not built yet: remove "
+                        "it from listeners, or use PLAINTEXT if the network is trusted",
+                        protocol, listener.name);
+  }
+  if (listener.is_controller) return {};
+  return given.refuse(listeners_key, "gives {0} no security protocol: add {0}:PLAINTEXT to {1}",
+                      listener.name, protocols_key);
+}
+
+bool is_controller_name(const GivenSettings& given, std::string_view name) {
+  return std::ranges::count(given.items("controller.listener.names"), name, in_capitals) > 0;
+}
+
+Result<void> apply_advertised(const GivenSettings& given, std::vector<ListenerSettings>& all) {
+  for (const auto& [name, address] : TRY(read_named_addresses(given, advertised_key))) {
+    if (!address.host.empty() && is_every_interface(address.host)) {
+      return given.refuse(advertised_key, "sends clients of {} to {}: name a host they can reach",
+                          name, address.host);
+    }
+    const auto listener = std::ranges::find(all, name, &ListenerSettings::name);
+    if (listener != all.end()) {
+      listener->advertised = address;
+    } else if (!is_controller_name(given, name)) {
+      return given.refuse(advertised_key, "names {}, which is not in listeners: add it there",
+                          name);
+    }
+  }
+  return {};
+}
+
+bool may_be_this_node(const Address& server, const std::vector<ListenerSettings>& listeners) {
+  bool has_controller = false;
+  for (const auto& [name, bind, advertised, is_controller] : listeners) {
+    if (!is_controller) continue;
+    if (bind.port == 0 || bind.port == server.port || advertised.port == server.port) return true;
+    has_controller = true;
+  }
+  return !has_controller && is_loopback_host(server.host);
+}
+
+Error refuse_other_nodes(const GivenSettings& given, std::string_view key) {
+  return given.refuse(key,
+                      "names a node other than this one, but clusters of several nodes are not "
+                      "built yet: name only this node, or remove the setting");
+}
+
+Result<void> require_sole_voter(const GivenSettings& given, NodeId self) {
+  for (const std::string& voter : given.items(voters_key)) {
+    const std::size_t at = voter.find('@');
+    const std::optional<std::int64_t> id = parse_integer(voter.substr(0, at));
+    if (!id || !parse_host_and_port(voter.substr(at + 1))) {
+      return given.refuse(voters_key, "cannot hold {}: write ID@HOST:PORT", quote(voter));
+    }
+    if (*id != self.value) return refuse_other_nodes(given, voters_key);
+  }
+  return {};
+}
+
+Result<void> require_sole_bootstrap_server(const GivenSettings& given,
+                                           const std::vector<ListenerSettings>& listeners) {
+  const std::vector<std::string> servers = given.items(bootstrap_key);
+  for (const std::string& server : servers) {
+    const std::optional<Address> address = parse_host_and_port(server);
+    if (!address) {
+      return given.refuse(bootstrap_key, "cannot hold {}: write HOST:PORT", quote(server));
+    }
+    // As in Kafka, a list of voters overrides this one.
+    if (!given.items(voters_key).empty()) continue;
+    if (servers.size() > 1 || !may_be_this_node(*address, listeners)) {
+      return refuse_other_nodes(given, bootstrap_key);
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<std::vector<ListenerSettings>> read_listeners(const GivenSettings& given) {
+  std::vector<ListenerSettings> listeners;
+  for (const auto& [name, bind] : TRY(read_named_addresses(given, listeners_key))) {
+    if (bind.port != 0 && std::ranges::count(listeners, bind, &ListenerSettings::bind) > 0) {
+      return given.refuse(listeners_key, "uses {} twice: give each listener a port of its own",
+                          to_string(bind));
+    }
+    const Address advertised{is_every_interface(bind.host) ? "" : bind.host, bind.port};
+    listeners.push_back({name, bind, advertised, is_controller_name(given, name)});
+    TRY(require_plaintext(given, listeners.back()));
+  }
+  if (std::ranges::all_of(listeners, &ListenerSettings::is_controller)) {
+    return given.refuse(listeners_key, "has none for clients: add PLAINTEXT://127.0.0.1:9092");
+  }
+  TRY(apply_advertised(given, listeners));
+  return listeners;
+}
+
+Result<std::optional<Address>> read_http_listener(const GivenSettings& given) {
+  constexpr std::string_view key = "http.listener";
+  if (given.text(key).empty()) return std::nullopt;
+  if (std::optional<Address> address = parse_host_and_port(given.text(key))) return address;
+  return given.refuse(key, "cannot be {}: write HOST:PORT, or nothing to turn HTTP off",
+                      quote(given.text(key)));
+}
+
+Result<void> require_cluster_of_one(const GivenSettings& given, const BrokerSettings& settings) {
+  constexpr std::string_view roles_key = "process.roles";
+  const std::vector<std::string> roles = given.items(roles_key);
+  for (const std::string_view role : {"broker", "controller"}) {
+    if (std::ranges::count(roles, role, lower_case) > 0) continue;
+    return given.refuse(roles_key,
+                        "lacks {}, but clusters of several nodes are not built yet: use "
+                        "broker,controller",
+                        role);
+  }
+  TRY(require_sole_voter(given, settings.node_id));
+  return require_sole_bootstrap_server(given, settings.listeners);
+}
+
+}  // namespace reprise

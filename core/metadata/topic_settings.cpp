@@ -1,0 +1,128 @@
+#include "core/metadata/topic_settings.hpp"
+
+#include <algorithm>
+
+#include "core/base/nearest_name.hpp"
+#include "core/base/text.hpp"
+
+namespace reprise {
+namespace {
+
+Error unknown_topic_setting(std::string_view name) {
+  std::vector<std::string_view> known;
+  for (const auto& [store, setting] : declared_topic_settings()) known.push_back(setting.name);
+  return fail(ErrorCode::invalid_config, "{} is no topic setting{}", quote(name),
+              suggest_nearest_name(name, known));
+}
+
+Error not_a_topic_default(std::string_view name) {
+  std::vector<std::string_view> known;
+  for (const auto& [store, setting] : declared_topic_settings()) {
+    for (const SettingAlias& alias : setting.other_names()) known.push_back(alias.name);
+  }
+  return fail(ErrorCode::invalid_config,
+              "{} cannot be set while a broker runs: only the defaults for topics can{}",
+              quote(name), suggest_nearest_name(name, known));
+}
+
+}  // namespace
+
+bool TopicSettings::deletes() const {
+  return std::ranges::count(cleanup_policy, "delete") > 0;
+}
+
+bool TopicSettings::compacts() const {
+  return std::ranges::count(cleanup_policy, "compact") > 0;
+}
+
+bool TopicSettings::uses_log_append_time() const {
+  return timestamp_type == "LogAppendTime";
+}
+
+// Syncing every write honours any bound on what may stay unsynced.
+bool TopicSettings::caches_writes() const {
+  constexpr std::int64_t unbounded = std::numeric_limits<std::int64_t>::max();
+  return write_caching && flush_messages == unbounded && flush_ms == unbounded;
+}
+
+std::size_t TopicSettings::min_insync_of(std::size_t replicas) const {
+  if (min_insync_replicas == 0) return replicas >= 3 ? 2 : 1;
+  return std::min(static_cast<std::size_t>(min_insync_replicas), replicas);
+}
+
+// Values were checked when they were set. One that only another release understands is passed over.
+std::optional<LayeredValue> strongest_value(const Setting& setting, const SettingLayers& layers) {
+  if (const auto own = layers.topic.find(setting.name); own != layers.topic.end()) {
+    if (const auto value = parse_setting(setting, own->second)) {
+      return LayeredValue{*value, SettingSource::topic};
+    }
+  }
+  for (const auto& [values, source] : layers.of_brokers()) {
+    const auto value = value_by_alias(setting, *values);
+    if (value && *value) return LayeredValue{**value, source};
+  }
+  if (!setting.fallback) return std::nullopt;
+  return LayeredValue{std::string{*setting.fallback}, SettingSource::fallback};
+}
+
+TopicSettings resolve_topic_settings(const SettingLayers& layers) {
+  TopicSettings settings;
+  for (const auto& [store, setting] : declared_topic_settings()) {
+    if (store == nullptr) continue;
+    if (const auto strongest = strongest_value(setting, layers)) store(settings, strongest->value);
+  }
+  settings.retention_bytes = std::max<std::int64_t>(settings.retention_bytes, -1);
+  return settings;
+}
+
+TopicSettings resolve_topic_settings(const SettingValues& topic) {
+  const SettingValues none;
+  return resolve_topic_settings(SettingLayers{topic, none, none, none});
+}
+
+Result<void> check_topic_values(const SettingValues& values) {
+  for (const auto& [name, value] : values) {
+    const Setting* setting = find_topic_setting(name);
+    if (setting == nullptr) return unknown_topic_setting(name);
+    TRY(parse_setting(*setting, value));
+  }
+  return {};
+}
+
+Result<void> check_dynamic_broker_values(const SettingValues& values) {
+  for (const auto& [name, value] : values) {
+    const std::optional<Setting> setting = find_topic_default(name);
+    if (!setting) return not_a_topic_default(name);
+    TRY(parse_setting(*setting, value));
+  }
+  return {};
+}
+
+std::vector<std::string> ignored_topic_values(const SettingValues& values) {
+  std::vector<std::string> sentences;
+  for (const auto& [name, value] : values) {
+    const Setting* own = find_topic_setting(name);
+    const std::optional<Setting> setting = own != nullptr ? *own : find_topic_default(name);
+    if (!setting) continue;
+    if (auto sentence = why_ignored(*setting, value)) sentences.push_back(std::move(*sentence));
+  }
+  return sentences;
+}
+
+const Setting* find_topic_setting(std::string_view name) {
+  for (const auto& [store, setting] : declared_topic_settings()) {
+    if (setting.name == name) return &setting;
+  }
+  return nullptr;
+}
+
+std::optional<Setting> find_topic_default(std::string_view broker_name) {
+  for (const auto& [store, setting] : declared_topic_settings()) {
+    for (const SettingAlias& alias : setting.other_names()) {
+      if (alias.name == broker_name) return setting.known_as(alias);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace reprise
