@@ -1,0 +1,36 @@
+#include "core/log/leader_epochs.hpp"
+
+#include <algorithm>
+
+#include "core/base/invariant.hpp"
+
+namespace reprise {
+
+void LeaderEpochs::record(LeaderEpoch epoch, Offset offset) {
+  invariant(epoch >= latest().epoch, "the epochs in a log never fall");
+  if (epoch > latest().epoch) starts_.push_back({epoch, offset});
+}
+
+LeaderEpoch LeaderEpochs::at(Offset offset) const {
+  const auto later = std::ranges::upper_bound(starts_, offset, {}, &EpochStart::offset);
+  return later == starts_.begin() ? LeaderEpoch{} : std::prev(later)->epoch;
+}
+
+EpochEnd LeaderEpochs::end_of(LeaderEpoch epoch, Offset log_end) const {
+  const auto later = std::ranges::upper_bound(starts_, epoch, {}, &EpochStart::epoch);
+  return {.epoch = later == starts_.begin() ? epoch : std::prev(later)->epoch,
+          .end_offset = later == starts_.end() ? log_end : later->offset};
+}
+
+void LeaderEpochs::forget_before(Offset start) {
+  const auto later = std::ranges::upper_bound(starts_, start, {}, &EpochStart::offset);
+  if (later == starts_.begin()) return;
+  starts_.erase(starts_.begin(), std::prev(later));
+  starts_.front().offset = start;
+}
+
+void LeaderEpochs::forget_from(Offset end) {
+  std::erase_if(starts_, [&](const EpochStart& start) { return start.offset >= end; });
+}
+
+}  // namespace reprise

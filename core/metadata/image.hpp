@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "core/base/settings.hpp"
+#include "core/metadata/records.hpp"
+
+namespace reprise {
+
+struct BrokerImage {
+  NodeId id;
+  std::vector<Endpoint> endpoints;
+  std::optional<std::string> rack;
+
+  // Null if the broker has no such listener.
+  const Endpoint* endpoint(std::string_view listener) const;
+};
+
+struct TopicImage {
+  TopicId id;
+  std::string name;
+  std::vector<PartitionState> partitions;
+  SettingValues settings;
+
+  // Null if there is no such partition.
+  const PartitionState* partition(std::int32_t index) const;
+};
+
+// The cluster, as the records applied so far describe it. Pointers into it last until the next
+// record is applied, so never across a wait.
+class Image {
+ public:
+  void apply(const MetadataRecord& record);
+
+  const std::map<NodeId, BrokerImage>& brokers() const { return brokers_; }
+  const std::map<std::string, TopicImage, std::less<>>& topics() const { return topics_; }
+
+  // Null if there is no such topic.
+  const TopicImage* topic(std::string_view name) const;
+  const TopicImage* topic(const TopicId& id) const;
+
+  // Those set while running: for one broker or, given no id, for the whole cluster.
+  const SettingValues& broker_settings(NodeId broker) const;
+
+  std::size_t partition_count() const { return partition_count_; }
+  ProducerId next_producer_id() const { return next_producer_id_; }
+
+ private:
+  void change(const BrokerRegistered& record);
+  void change(const TopicCreated& record);
+  void change(const TopicDeleted& record);
+  void change(const PartitionChanged& record);
+  void change(const TopicSettingsReplaced& record);
+  void change(const BrokerSettingsReplaced& record);
+  void change(const ProducerIdsReserved& record);
+
+  TopicImage& existing(const TopicId& id);
+
+  std::map<NodeId, BrokerImage> brokers_;
+  std::map<std::string, TopicImage, std::less<>> topics_;
+  std::map<TopicId, std::string> topic_names_;
+  std::map<NodeId, SettingValues> broker_settings_;
+  SettingValues no_settings_;
+  std::size_t partition_count_ = 0;
+  ProducerId next_producer_id_{0};
+};
+
+}  // namespace reprise
