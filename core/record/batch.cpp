@@ -59,8 +59,9 @@ Bytes encode_header(const BatchHeader& header) {
 
 Result<BatchHeader> parse_header(ByteView bytes) {
   if (bytes.size() > magic_position && bytes[magic_position] != 2) {
-    return fail(ErrorCode::invalid_record, "record format {} is not supported, only format 2",
-                int{bytes[magic_position]});
+    const bool is_old_format = bytes[magic_position] == 0 || bytes[magic_position] == 1;
+    return fail(is_old_format ? ErrorCode::invalid_record : ErrorCode::corrupt_message,
+                "record format {} is not supported, only format 2", int{bytes[magic_position]});
   }
   if (bytes.size() < BatchHeader::encoded_size) {
     return fail(ErrorCode::corrupt_message, "{} bytes are too few for a batch", bytes.size());
