@@ -42,6 +42,7 @@ class Machine {
   void power_loss();
 
  private:
+  void cut_processes();
   void kill_processes();
 
   Universe& universe_;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/env/disk.hpp"
 #include "core/env/random.hpp"
 #include "sim/world/stored_file.hpp"
 
@@ -41,6 +42,8 @@ class StoredDirectory {
   void lose_unsynced();
   // Undoes any subset of the unsynced changes.
   void lose_power(Random& random);
+
+  std::weak_ptr<DirectoryLock> lock;
 
  private:
   // Moves an inode between names. A creation comes from no name, and a removal goes to none.

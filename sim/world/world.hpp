@@ -68,7 +68,7 @@ class World {
   const std::optional<Failure>& failure() const { return universe_.failure; }
 
  private:
-  bool step(Duration deadline);
+  bool advance_until(const std::function<bool()>& holds, Duration deadline);
   void throw_any_failure();
 
   Universe universe_;
