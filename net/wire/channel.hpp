@@ -32,7 +32,7 @@ class Channel {
   Result<Ticket<Request>> send(const Request& request, Version version, Instant deadline) {
     const Correlation correlation{next_correlation_id(), version};
     std::vector<Chunk> frame;
-    encode_request(frame, request, correlation, client_id_);
+    TRY(encode_request(frame, request, correlation, client_id_));
     TRY(send_frame(std::move(frame), deadline));
     return Ticket<Request>{correlation};
   }

@@ -53,14 +53,17 @@ Encoder begin_response(const Api& api, Correlation correlation) {
   return encoder;
 }
 
-void end_frame(Encoder& encoder, std::vector<Chunk>& out) {
-  invariant(encoder.size() <= std::numeric_limits<std::int32_t>::max(), "a size fits its frame");
+Result<void> end_frame(Encoder& encoder, std::vector<Chunk>& out) {
+  if (encoder.size() > std::numeric_limits<std::int32_t>::max()) {
+    return fail(ErrorCode::message_too_large, "no frame holds {} bytes", encoder.size());
+  }
   std::string size;
   append_big_endian(size, static_cast<std::int32_t>(encoder.size()));
   std::vector<Chunk> message = encoder.take_chunks();
   if (out.empty()) out.reserve(1 + message.size());
   out.emplace_back(Bytes{std::move(size)});
   std::ranges::move(message, std::back_inserter(out));
+  return {};
 }
 
 Decoder open_request(const Api& api, const RequestFrame& frame) {

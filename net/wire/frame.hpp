@@ -41,7 +41,7 @@ Result<RequestFrame> decode_request_header(Bytes frame);
 // The part of framing that is the same for every API.
 Encoder begin_request(const Api& api, Correlation correlation, std::string_view client_id);
 Encoder begin_response(const Api& api, Correlation correlation);
-void end_frame(Encoder& encoder, std::vector<Chunk>& out);
+Result<void> end_frame(Encoder& encoder, std::vector<Chunk>& out);
 Decoder open_request(const Api& api, const RequestFrame& frame);
 Result<Decoder> open_response(const Api& api, Correlation correlation, Bytes frame);
 
@@ -56,21 +56,22 @@ struct Bodies {
   static Result<Response> get_response(Decoder decoder);
 };
 
-// Appends to `out`, so that one send can carry several frames.
+// These append to `out`, so that one send can carry several frames. They fail, and append nothing,
+// if the message is too large for a frame.
 template <class Request>
-void encode_request(std::vector<Chunk>& out, const Request& request, Correlation correlation,
-                    std::string_view client_id) {
+Result<void> encode_request(std::vector<Chunk>& out, const Request& request,
+                            Correlation correlation, std::string_view client_id) {
   Encoder encoder = begin_request(Request::api, correlation, client_id);
   Bodies<Request>::put(encoder, request);
-  end_frame(encoder, out);
+  return end_frame(encoder, out);
 }
 
 template <class Request>
-void encode_response(std::vector<Chunk>& out, const typename Request::Response& response,
-                     Correlation correlation) {
+Result<void> encode_response(std::vector<Chunk>& out, const typename Request::Response& response,
+                             Correlation correlation) {
   Encoder encoder = begin_response(Request::api, correlation);
   Bodies<Request>::put(encoder, response);
-  end_frame(encoder, out);
+  return end_frame(encoder, out);
 }
 
 // The frame's key and version must be ones that Request describes. Bytes after the body are

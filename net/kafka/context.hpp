@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/broker/broker.hpp"
+
+namespace reprise::kafka {
+
+// What a handler knows besides its request.
+struct Context {
+  const Env& env;
+  Broker& broker;
+  // The one that the client connected to.
+  std::string_view listener;
+  Version version = 0;
+};
+
+}  // namespace reprise::kafka

@@ -1,0 +1,34 @@
+// One handler for each API, in a file named for it. A handler runs in its connection's task and may
+// wait. Produce, which is answered later, is in produce.hpp.
+#pragma once
+
+#include "net/kafka/context.hpp"
+#include "net/wire/messages.hpp"
+
+namespace reprise::kafka {
+
+wire::AlterConfigsResponse handle(const Context& context, const wire::AlterConfigsRequest& request);
+wire::ApiVersionsResponse handle(const Context& context, const wire::ApiVersionsRequest& request);
+wire::CreatePartitionsResponse handle(const Context& context,
+                                      const wire::CreatePartitionsRequest& request);
+wire::CreateTopicsResponse handle(const Context& context, const wire::CreateTopicsRequest& request);
+wire::DeleteRecordsResponse handle(const Context& context,
+                                   const wire::DeleteRecordsRequest& request);
+wire::DeleteTopicsResponse handle(const Context& context, const wire::DeleteTopicsRequest& request);
+wire::DescribeClusterResponse handle(const Context& context,
+                                     const wire::DescribeClusterRequest& request);
+wire::DescribeConfigsResponse handle(const Context& context,
+                                     const wire::DescribeConfigsRequest& request);
+wire::FetchResponse handle(const Context& context, const wire::FetchRequest& request);
+wire::FindCoordinatorResponse handle(const Context& context,
+                                     const wire::FindCoordinatorRequest& request);
+wire::IncrementalAlterConfigsResponse handle(const Context& context,
+                                             const wire::IncrementalAlterConfigsRequest& request);
+wire::InitProducerIdResponse handle(const Context& context,
+                                    const wire::InitProducerIdRequest& request);
+wire::ListOffsetsResponse handle(const Context& context, const wire::ListOffsetsRequest& request);
+wire::MetadataResponse handle(const Context& context, const wire::MetadataRequest& request);
+wire::OffsetForLeaderEpochResponse handle(const Context& context,
+                                          const wire::OffsetForLeaderEpochRequest& request);
+
+}  // namespace reprise::kafka
