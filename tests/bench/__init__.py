@@ -1,0 +1,1 @@
+"""Reprise beside Apache Kafka, under the same load. The method is in __main__.py."""

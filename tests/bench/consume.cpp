@@ -1,0 +1,93 @@
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+
+#include "tests/bench/client.hpp"
+
+namespace reprise::bench {
+namespace {
+
+constexpr std::int64_t records_per_call = 1000;
+
+Client::Settings consumer_settings(const Load& load) {
+  return {
+      {"max.partition.fetch.bytes", std::to_string(load.fetch_bytes)},
+      {"auto.offset.reset", "error"},
+      {"enable.auto.commit", "false"},
+      {"enable.auto.offset.store", "false"},
+      // The largest allowed: librdkafka stops fetching for a whole second when its queue is full.
+      {"queued.min.messages", "10000000"},
+      {"queued.max.messages.kbytes", "2097151"},
+  };
+}
+
+// Reads every partition, and sees to it that each record comes once, in order and whole.
+class Consumer {
+ public:
+  explicit Consumer(const Load& load)
+      : load_(load),
+        next_offsets_(static_cast<std::size_t>(load.partitions)),
+        client_(RD_KAFKA_CONSUMER, load, consumer_settings(load)),
+        queue_(rd_kafka_queue_new(client_.handle())) {}
+
+  ~Consumer() {
+    for (int partition = 0; partition < started_; ++partition) {
+      rd_kafka_consume_stop(client_.topic(), partition);
+    }
+  }
+
+  const Client& client() const { return client_; }
+
+  void start() {
+    for (; started_ < load_.partitions; ++started_) {
+      if (rd_kafka_consume_start_queue(client_.topic(), started_, 0, queue_.get()) != 0) {
+        check(rd_kafka_last_error(), "starting to consume");
+      }
+    }
+  }
+
+  void read(std::int64_t records) {
+    while (records > 0) {
+      const auto messages = receive(std::min(records, records_per_call));
+      for (const Message& message : messages) verify(*message);
+      records -= std::ssize(messages);
+    }
+  }
+
+ private:
+  using Message = Owned<rd_kafka_message_t, rd_kafka_message_destroy>;
+
+  std::vector<Message> receive(std::int64_t wanted) {
+    std::array<rd_kafka_message_t*, records_per_call> messages{};
+    const auto received = rd_kafka_consume_batch_queue(queue_.get(), patience_ms, messages.data(),
+                                                       static_cast<std::size_t>(wanted));
+    if (received <= 0) throw std::runtime_error("no record came");
+    return {messages.begin(), messages.begin() + received};
+  }
+
+  void verify(const rd_kafka_message_t& message) {
+    check(message.err, "consuming");
+    std::int64_t& next_offset = next_offsets_.at(static_cast<std::size_t>(message.partition));
+    expect_count("offset", message.offset, next_offset++);
+    expect_count("bytes in a record", static_cast<std::int64_t>(message.len), load_.record_bytes);
+  }
+
+  const Load& load_;
+  std::vector<std::int64_t> next_offsets_;
+  int started_ = 0;
+  Client client_;
+  Queue queue_;
+};
+
+}  // namespace
+
+void consume(const Load& load, const Timed& timed) {
+  Consumer consumer(load);
+  expect_count("records stored", consumer.client().stored_records(), load.records);
+  timed([&] {
+    consumer.start();
+    consumer.read(load.records);
+  });
+}
+
+}  // namespace reprise::bench
