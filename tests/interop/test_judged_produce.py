@@ -1,0 +1,216 @@
+"""Batches, sound and unsound, are taken and refused as Kafka takes and refuses them."""
+
+import time
+
+import pytest
+
+from interop.batches import (
+    CODECS,
+    CONTROL,
+    LOG_APPEND_TIME,
+    LONG_AGO,
+    TRANSACTIONAL,
+    batch,
+    record,
+    timed_batch,
+    varint,
+)
+from interop.judge import LATEST
+
+HOUR = 3_600_000
+
+
+def flip(data, position):
+    changed = bytearray(data)
+    changed[position] ^= 0x40
+    return bytes(changed)
+
+
+def offer(records, config=None, **how):
+    """The answer to these records, what was stored, and whether a sound batch can follow."""
+
+    def script(side):
+        side.create(config)
+        answer = side.produce(records, **how)
+        following = side.produce(batch([record(key=b"key")]))
+        return {"answer": answer, "following": following, "stored": side.stored()}
+
+    return script
+
+
+ODD_BATCHES = {
+    "a wrong checksum": flip(batch(), -1),
+    "cut short": batch()[:-5],
+    "cut inside the header": batch()[:30],
+    "cut inside the length": batch()[:10],
+    "no bytes": b"",
+    "two batches": batch() + batch(),
+    "a few bytes after the batch": batch() + b"\0\0\0",
+    "a negative length": batch()[:8] + b"\xff\xff\xff\xff" + batch()[12:],
+    "magic 1": batch(magic=1),
+    "magic 3": batch(magic=3),
+    "an unknown codec": batch(flags=0x06),
+    "a base offset": batch(base_offset=5),
+    "no records": batch([]),
+    "a negative count": batch(count=-1),
+    "a count that disagrees with the last offset": batch(last_offset_delta=7),
+    "a control batch": batch(flags=CONTROL),
+    "transactional with no transaction": batch(
+        flags=TRANSACTIONAL, producer=9, epoch=0, sequence=0
+    ),
+    "marked with append time": batch(flags=LOG_APPEND_TIME),
+    "a producer with no sequence": batch(producer=9, epoch=0),
+    "no time": batch(first_time=-1),
+}
+
+
+@pytest.mark.parametrize("case", ODD_BATCHES)
+def test_an_odd_batch(judge, case):
+    judge.agrees(offer(ODD_BATCHES[case]))
+
+
+def test_null_records_are_refused(judge):
+    """Kafka cannot judge this: it never answers."""
+    seen = offer(None)(judge.reprise)
+    assert seen["answer"]["errorCode"] == "INVALID_RECORD"
+    assert seen["following"]["baseOffset"] == 0
+
+
+ODD_CONTENTS = {
+    "fewer records than counted": {"count": 4, "last_offset_delta": 3},
+    "more records than counted": {"count": 2, "last_offset_delta": 1},
+    "a gap in the offsets": {"records": [record(0), record(2), record(2)]},
+    "a record longer than its fields": {"records": [record(surplus=b"\0")]},
+    "a record longer than the batch": {"records": [varint(1000) + record()[1:]]},
+    "a record of negative length": {"records": [varint(-5) + record()[1:]]},
+    "a header with no name": {"records": [record(headers=[(None, b"value")])]},
+    "noise": {"payload": bytes(range(200, 250))},
+    "the largest time unset": {"max_time": -1},
+    "the largest time too large": {"max_time": LONG_AGO + 5},
+}
+
+
+@pytest.mark.parametrize("codec", ["none", "zstd"])
+@pytest.mark.parametrize("case", ODD_CONTENTS)
+def test_odd_contents_under_a_sound_checksum(judge, case, codec):
+    judge.agrees(offer(batch(codec=codec, **ODD_CONTENTS[case])))
+
+
+@pytest.mark.parametrize("codec", CODECS)
+def test_a_batch_comes_back_as_it_was_sent(judge, codec):
+    headers = [(b"twice", b"1"), (b"twice", None), (b"", b"")]
+    records = [record(0, key=b"", value=None), record(1, value=b""), record(2, headers=headers)]
+    sent = batch(records, codec=codec)
+
+    def script(side):
+        side.create()
+        return [side.produce(sent), side.produce(sent), side.fetch(3)]
+
+    *_, fetched = judge.agrees(script)
+    assert fetched["records"][16:] == sent[16:]
+
+
+@pytest.mark.parametrize("excess", [0, 1])
+def test_the_size_limit(judge, excess):
+    records = batch([record(value=b"x" * 2000)])
+    seen = judge.agrees(offer(records, {"max.message.bytes": str(len(records) - excess)}))
+    assert seen["answer"]["errorCode"] == ("MESSAGE_TOO_LARGE" if excess else "NONE")
+
+
+def test_the_size_limit_counts_compressed_bytes(judge):
+    records = batch([record(value=b"x" * 100_000)], codec="gzip")
+    judge.agrees(offer(records, {"max.message.bytes": "1000"}))
+
+
+def test_the_default_size_limit(judge):
+    judge.agrees(offer(batch([record(value=b"x" * (1 << 20))])))
+
+
+def test_a_batch_larger_than_a_segment(judge):
+    config = {"segment.bytes": str(1 << 20), "max.message.bytes": str(1 << 22)}
+    judge.agrees(offer(batch([record(value=b"x" * (1 << 21))]), config))
+
+
+@pytest.mark.parametrize(
+    "how", [{"acks": 1}, {"acks": 2}, {"acks": -2}, {"partition": 1}, {"partition": -1}], ids=str
+)
+def test_acks_and_partitions(judge, how):
+    judge.agrees(offer(batch(), **how))
+
+
+@pytest.mark.parametrize("version", [6, 7])
+def test_zstd_needs_version_7(judge, version):
+    judge.agrees(offer(batch(codec="zstd"), version=version))
+
+
+@pytest.mark.parametrize("version", [12, 13])
+def test_an_unknown_topic(judge, version):
+    judge.agrees(lambda side: side.produce(batch(), version))
+
+
+def test_a_compacted_topic_needs_keys(judge):
+    records = batch([record(0, key=b"key"), record(1), record(2, key=b""), record(3)])
+    judge.agrees(offer(records, {"cleanup.policy": "compact"}))
+
+
+def test_more_in_sync_replicas_wanted_than_there_are_replicas(judge):
+    judge.agrees(offer(batch(), {"min.insync.replicas": "2"}))
+
+
+@pytest.mark.parametrize("codec", ["none", "lz4"])
+@pytest.mark.parametrize("hours", [-3, -0.5, 0.5, 3])
+def test_times_too_far_from_now(judge, hours, codec):
+    now = int(time.time() * 1000)
+
+    def script(side):
+        side.create({"message.timestamp.before.max.ms": str(HOUR)})
+        return side.produce(timed_batch([now, now + int(hours * HOUR)], codec))
+
+    seen = judge.agrees(script)
+    assert seen["errorCode"] == ("NONE" if abs(hours) < 1 else "INVALID_TIMESTAMP")
+
+
+@pytest.mark.parametrize("codec", ["none", "gzip"])
+def test_log_append_time(judge, codec):
+    def script(side):
+        side.create({"message.timestamp.type": "LogAppendTime"})
+        appended = side.produce(batch(codec=codec))["logAppendTimeMs"]
+        [stored] = side.stored()
+        found = side.list_offset(LONG_AGO + 1)
+        assert LONG_AGO < appended == stored.max_time == found["timestamp"]
+        return stored.flags, stored.codec, found["offset"]
+
+    judge.agrees(script)
+
+
+# Batches of three records from one producer, as (epoch, first sequence).
+SEQUENCES = {
+    "in order": [(0, 0), (0, 3), (0, 6)],
+    "a retry of the last": [(0, 0), (0, 3), (0, 3), (0, 6)],
+    "a retry of the fifth last": [(0, 0), (0, 3), (0, 6), (0, 9), (0, 12), (0, 0)],
+    "a retry of the sixth last": [(0, 0), (0, 3), (0, 6), (0, 9), (0, 12), (0, 15), (0, 0)],
+    "a gap": [(0, 0), (0, 4), (0, 3)],
+    "an overlap": [(0, 0), (0, 2), (0, 3)],
+    "a first batch that is not at 0": [(0, 7), (0, 10)],
+    "a new epoch at 0": [(0, 0), (1, 0), (1, 3)],
+    "a new epoch that goes on counting": [(0, 0), (1, 3), (0, 3)],
+    "an old epoch": [(1, 0), (0, 3), (0, 0)],
+    "a retry from an old epoch": [(0, 0), (1, 0), (0, 0)],
+    "wrapping round": [(0, 2**31 - 5), (0, 2**31 - 2), (0, 1), (0, 2**31 - 2)],
+}
+
+
+@pytest.mark.parametrize("is_empty", [True, False], ids=["empty log", "used log"])
+@pytest.mark.parametrize("case", SEQUENCES)
+def test_sequences(judge, case, is_empty):
+    def script(side):
+        side.create()
+        if not is_empty:
+            side.produce(batch())
+        answers = [
+            side.produce(batch(producer=9, epoch=epoch, sequence=sequence))
+            for epoch, sequence in SEQUENCES[case]
+        ]
+        return [*answers, side.list_offset(LATEST)]
+
+    judge.agrees(script)
