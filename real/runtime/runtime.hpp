@@ -26,6 +26,7 @@ class Runtime {
   ~Runtime();
 
   // Runs `main` as a task, on the calling thread, until it and all other tasks have ended.
+  // Rethrows a std::exception that leaves `main`.
   void run(const std::function<void(const Env&)>& main);
 
   // From a task. Returns "SIGTERM" or "SIGINT", at once if one has been caught already.

@@ -1,0 +1,137 @@
+#include "real/runtime/runtime.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <exception>
+#include <random>
+
+#include <openssl/rand.h>
+#include <sys/resource.h>
+
+#include "core/env/wait.hpp"
+#include "real/runtime/stderr_logger.hpp"
+#include "real/runtime/system_disk.hpp"
+#include "real/runtime/system_network.hpp"
+
+namespace reprise::real {
+namespace {
+
+class SystemRandom final : public Random {
+ public:
+  std::uint64_t next() override { return engine_(); }
+
+  void secret_bytes(std::span<std::uint8_t> out) override {
+    const int status = RAND_bytes(out.data(), static_cast<int>(out.size()));
+    invariant(status == 1, "OpenSSL has random bytes");
+  }
+
+ private:
+  static std::mt19937_64 seeded_engine() {
+    std::random_device device;
+    std::seed_seq seeds{device(), device(), device(), device()};
+    return std::mt19937_64{seeds};
+  }
+
+  std::mt19937_64 engine_ = seeded_engine();
+};
+
+class PoolWorkers final : public Workers {
+ public:
+  explicit PoolWorkers(ThreadPool& pool) : pool_(pool) {}
+
+  Future<void> run(std::function<void()> job) override {
+    const Promise<void> promise;
+    pool_.submit(std::move(job), [promise] { promise.complete({}); });
+    return promise.future();
+  }
+
+ private:
+  ThreadPool& pool_;
+};
+
+struct DescriptorBudget {
+  std::size_t files;
+  std::size_t connections;
+};
+
+DescriptorBudget claim_descriptors() {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  const rlimit raised{limit.rlim_max, limit.rlim_max};
+  const std::size_t all =
+      ::setrlimit(RLIMIT_NOFILE, &raised) == 0 ? limit.rlim_max : limit.rlim_cur;
+  // For listeners, directories, lookups, and files that only a range or a worker still holds.
+  const std::size_t spare = std::min(all / 2, std::max<std::size_t>(all / 16, 64));
+  const std::size_t files = all / 4;
+  return {files, all - files - spare};
+}
+
+}  // namespace
+
+struct Runtime::Parts {
+  explicit Parts(Level log_level) : log(log_level) {}
+
+  void catch_stop_signals() {
+    if (std::exchange(catches_stop_signals, true)) return;
+    loop.catch_stop_signal([this](int number) {
+      stop_signal = number == SIGINT ? "SIGINT" : "SIGTERM";
+      stop_signal_caught.notify();
+    });
+  }
+
+  const DescriptorBudget budget = claim_descriptors();
+  StderrLogger log;
+  BufferPool buffers;
+  Loop loop;
+  ThreadPools pools{loop};
+  SystemDisk disk{pools, buffers, budget.files};
+  SystemNetwork network{{loop, buffers, log, budget.connections}, pools.lookups};
+  SystemRandom random;
+  PoolWorkers workers{pools.computation};
+  Probes probes;
+  const Env env{loop, disk, network, random, loop.tasks(), workers, log, probes, Safeguards{}};
+
+  bool catches_stop_signals = false;
+  std::string_view stop_signal;
+  Signal stop_signal_caught;
+};
+
+Runtime::Runtime(RuntimeOptions options) : parts_(std::make_unique<Parts>(options.log_level)) {
+  // sendfile has no flag against the first. The second would turn a full quota into a crash.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  if (options.catch_stop_signals) parts_->catch_stop_signals();
+}
+
+Runtime::~Runtime() {
+  parts_->loop.run_until([this] { return parts_->pools.idle(); });
+}
+
+void Runtime::run(const std::function<void(const Env&)>& main) {
+  std::exception_ptr thrown;
+  parts_->loop.tasks().spawn([&] {
+    try {
+      main(parts_->env);
+    } catch (const std::exception&) {
+      thrown = std::current_exception();
+    }
+  });
+  parts_->loop.run_tasks();
+  if (thrown) std::rethrow_exception(thrown);
+}
+
+std::string_view Runtime::wait_for_stop_signal() {
+  parts_->catch_stop_signals();
+  wait(parts_->env, parts_->stop_signal_caught, [this] { return !parts_->stop_signal.empty(); });
+  return parts_->stop_signal;
+}
+
+void Runtime::set_log_level(Level level) {
+  parts_->log.set_level(level);
+}
+
+void Runtime::set_node(NodeId node) {
+  parts_->log.set_node(node);
+}
+
+}  // namespace reprise::real

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/env/disk.hpp"
+#include "real/runtime/buffer_pool.hpp"
+#include "real/runtime/descriptor.hpp"
+#include "real/runtime/thread_pool.hpp"
+
+namespace reprise::real {
+
+// What the page cache can answer is done inline. What may wait for the device goes to a worker.
+class SystemFile final : public File, public std::enable_shared_from_this<SystemFile> {
+ public:
+  SystemFile(ThreadPools& pools, BufferPool& buffers, std::string path, Descriptor descriptor);
+  ~SystemFile() override;
+
+  Future<void> write(std::uint64_t position, std::vector<Bytes> pieces) override;
+  Future<Bytes> read(std::uint64_t position, std::size_t size) override;
+  Future<std::uint64_t> size() override { return measure(); }
+  Future<void> truncate(std::uint64_t size) override;
+  Future<void> sync() override;
+
+  // For sendfile.
+  int descriptor() const { return descriptor_.get(); }
+  const std::string& path() const { return path_; }
+  bool is_cached(std::uint64_t position, std::size_t size);
+  // Has a worker bring the bytes into the page cache. Errors are left for whoever reads them next.
+  void warm(std::uint64_t position, std::size_t size, std::function<void()> done);
+
+ private:
+  Result<std::uint64_t> measure() const;
+  Result<void> write_all(std::uint64_t position, std::span<const Bytes> pieces) const;
+  Result<std::size_t> read_all(std::uint64_t position, std::span<char> into) const;
+  std::size_t read_cached(std::uint64_t position, std::span<char> into);
+
+  ThreadPools& pools_;
+  BufferPool& buffers_;
+  std::string path_;
+  Descriptor descriptor_;
+  bool reads_without_waiting_ = true;
+  bool trusts_cachestat_ = true;
+};
+
+}  // namespace reprise::real

@@ -1,0 +1,98 @@
+#include "real/runtime/system_network.hpp"
+
+#include <array>
+#include <climits>
+#include <utility>
+
+#include "real/runtime/tcp_listener.hpp"
+
+namespace reprise::real {
+namespace {
+
+// Tries the addresses of a name in turn. It lives in the callback that it waits for.
+class Dialler : public std::enable_shared_from_this<Dialler> {
+ public:
+  Dialler(TcpContext& context, Address name, Promise<std::shared_ptr<Connection>> promise)
+      : context_(context), name_(std::move(name)), promise_(std::move(promise)) {}
+
+  void start(const Result<std::vector<SocketAddress>>& resolved) {
+    if (!resolved) return give_up(resolved.error().message);
+    candidates_ = *resolved;
+    try_next(EADDRNOTAVAIL);
+  }
+
+ private:
+  void try_next(int last_error) {
+    if (tried_ == candidates_.size()) return give_up(cause_of(last_error));
+    const SocketAddress& candidate = candidates_[tried_++];
+    Descriptor socket = open_tcp_socket(candidate.family());
+    if (!socket) return try_next(errno);
+    if (::connect(socket.get(), candidate.get(), candidate.size) < 0 && errno != EINPROGRESS) {
+      return try_next(errno);
+    }
+    socket_ = Watched::watch(context_.loop, std::move(socket));
+    if (!socket_) return give_up("the kernel will watch no more sockets");
+    socket_->when_writable([self = shared_from_this()] { self->hear_outcome(); });
+  }
+
+  void hear_outcome() {
+    int error = 0;
+    socklen_t size = sizeof error;
+    if (::getsockopt(socket_->get(), SOL_SOCKET, SO_ERROR, &error, &size) < 0) error = errno;
+    if (error != 0) return try_next(error);
+    const Address peer = to_address(candidates_[tried_ - 1]);
+    promise_.complete(make_tcp_connection(context_, std::move(socket_), peer));
+  }
+
+  void give_up(std::string_view cause) {
+    promise_.complete(network_error("connect to", name_, cause));
+  }
+
+  TcpContext& context_;
+  Address name_;
+  Promise<std::shared_ptr<Connection>> promise_;
+  std::vector<SocketAddress> candidates_;
+  std::size_t tried_ = 0;
+  std::unique_ptr<Watched> socket_;
+};
+
+}  // namespace
+
+Future<std::shared_ptr<Listener>> SystemNetwork::listen(Address address) {
+  if (address.host.empty()) {
+    // One IPv6 socket serves both families. The second is for machines without IPv6.
+    const std::array everywhere{*parse_literal({"::", address.port}),
+                                *parse_literal({"0.0.0.0", address.port})};
+    return make_tcp_listener(context_, address, everywhere);
+  }
+  const Promise<std::shared_ptr<Listener>> promise;
+  resolve(address, [this, address, promise](const Resolved& resolved) {
+    promise.complete(resolved ? make_tcp_listener(context_, address, *resolved)
+                              : network_error("listen on", address, resolved.error().message));
+  });
+  return promise.future();
+}
+
+Future<std::shared_ptr<Connection>> SystemNetwork::connect(Address address) {
+  if (address.host.empty()) address.host = "localhost";
+  const Promise<std::shared_ptr<Connection>> promise;
+  const auto dialler = std::make_shared<Dialler>(context_, address, promise);
+  resolve(address, [dialler](const Resolved& resolved) { dialler->start(resolved); });
+  return promise.future();
+}
+
+std::string SystemNetwork::host_name() const {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  if (::gethostname(name.data(), name.size() - 1) < 0) return "localhost";
+  return name.data();
+}
+
+void SystemNetwork::resolve(const Address& address,
+                            const std::function<void(const Resolved&)>& done) {
+  if (const auto literal = parse_literal(address)) return done(std::vector{*literal});
+  const auto resolved = std::make_shared<std::optional<Resolved>>();
+  lookups_.submit([address, resolved] { *resolved = look_up(address); },
+                  [done, resolved] { done(**resolved); });
+}
+
+}  // namespace reprise::real

@@ -1,0 +1,65 @@
+#include "real/runtime/thread_pool.hpp"
+
+#include <algorithm>
+#include <system_error>
+#include <utility>
+
+#include <pthread.h>
+
+namespace reprise::real {
+
+ThreadPool::~ThreadPool() {
+  {
+    const std::lock_guard lock{mutex_};
+    stopping_ = true;
+  }
+  news_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+void ThreadPool::submit(std::function<void()> work, std::function<void()> done) {
+  auto job = std::make_unique<Job>(Job{std::move(work), std::move(done)});
+  {
+    const std::lock_guard lock{mutex_};
+    queue_.push_back(std::move(job));
+  }
+  news_.notify_one();
+  if (++unfinished_ <= threads_.size() || threads_.size() == most_threads_) return;
+  try {
+    threads_.emplace_back([this] { serve(); });
+  } catch (const std::system_error&) {
+    // A container may cap its threads. Those that we have will get to the job.
+    invariant(!threads_.empty(), "the system allows a thread for each kind of work");
+  }
+}
+
+void ThreadPool::serve() {
+  pthread_setname_np(pthread_self(), name_);
+  while (std::unique_ptr<Job> job = next_job()) {
+    job->work();
+    // A bare pointer, so that no copy of the callback can be the one to destroy the job here.
+    loop_.post([this, finished = job.release()] {
+      --unfinished_;
+      std::unique_ptr<Job> {
+        finished
+      } -> done();
+    });
+  }
+}
+
+std::unique_ptr<ThreadPool::Job> ThreadPool::next_job() {
+  std::unique_lock lock{mutex_};
+  news_.wait(lock, [this] { return stopping_ || !queue_.empty(); });
+  if (queue_.empty()) return nullptr;
+  std::unique_ptr<Job> job = std::move(queue_.front());
+  queue_.pop_front();
+  return job;
+}
+
+ThreadPools::ThreadPools(Loop& loop)
+    : syncs(loop, "reprise-sync", 16),
+      files(loop, "reprise-file", 8),
+      lookups(loop, "reprise-lookup", 4),
+      computation(loop, "reprise-compute", std::max(1U, std::thread::hardware_concurrency())) {}
+
+}  // namespace reprise::real

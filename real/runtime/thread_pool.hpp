@@ -1,0 +1,72 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <vector>
+
+#include "core/env/future.hpp"
+#include "real/runtime/loop.hpp"
+
+namespace reprise::real {
+
+// Threads for one kind of blocking work. One is started only when a job finds all the others busy.
+class ThreadPool {
+ public:
+  ThreadPool(Loop& loop, const char* name, std::size_t most_threads)
+      : loop_(loop), name_(name), most_threads_(most_threads) {}
+  ~ThreadPool();
+
+  // `work` runs on a worker, and then `done` on the logic thread, where both are destroyed.
+  void submit(std::function<void()> work, std::function<void()> done);
+
+  // Completes with the Result that `work` returns.
+  template <class Work, class T = decltype(std::declval<Work>()().value())>
+  Future<T> run(Work work) {
+    const Promise<T> promise;
+    const auto result = std::make_shared<std::optional<Result<T>>>();
+    submit([result, work = std::move(work)] { result->emplace(work()); },
+           [result, promise] { promise.complete(std::move(**result)); });
+    return promise.future();
+  }
+
+  bool idle() const { return unfinished_ == 0; }
+
+ private:
+  struct Job {
+    std::function<void()> work;
+    std::function<void()> done;
+  };
+
+  void serve();
+  std::unique_ptr<Job> next_job();
+
+  Loop& loop_;
+  const char* name_;
+  std::size_t most_threads_;
+  std::vector<std::thread> threads_;
+  std::size_t unfinished_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable news_;
+  std::deque<std::unique_ptr<Job>> queue_;
+  bool stopping_ = false;
+};
+
+// Apart, so that no kind of work queues behind another.
+struct ThreadPools {
+  explicit ThreadPools(Loop& loop);
+
+  bool idle() const { return syncs.idle() && files.idle() && lookups.idle() && computation.idle(); }
+
+  ThreadPool syncs;
+  ThreadPool files;
+  ThreadPool lookups;
+  ThreadPool computation;
+};
+
+}  // namespace reprise::real
