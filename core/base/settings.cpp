@@ -51,19 +51,14 @@ std::string allowed_whole_numbers(const Setting& setting) {
 }
 
 std::optional<std::string> parse_choice(std::string_view choices, std::string_view text) {
-  if (choices.empty()) return std::string{text};
-  for (const std::string& choice : list_items(choices)) {
-    if (lower_case(choice) == lower_case(text)) return choice;
-  }
-  return std::nullopt;
+  if (!choices.empty() && std::ranges::count(list_items(choices), text) == 0) return std::nullopt;
+  return std::string{text};
 }
 
 std::optional<std::string> parse_list(const Setting& setting, std::string_view text) {
-  std::vector<std::string> items;
-  for (const std::string& item : list_items(text)) {
-    const std::optional<std::string> choice = parse_choice(setting.choices, item);
-    if (!choice) return std::nullopt;
-    items.push_back(*choice);
+  const std::vector<std::string> items = list_items(text);
+  for (const std::string& item : items) {
+    if (!parse_choice(setting.choices, item)) return std::nullopt;
   }
   return fmt::to_string(fmt::join(items, ","));
 }
@@ -86,7 +81,7 @@ std::optional<std::string> parse_real_number(const Setting& setting, std::string
 std::optional<std::string> parse_by_type(const Setting& setting, std::string_view text) {
   switch (setting.type) {
     case SettingType::boolean:
-      return parse_choice("true, false", text);
+      return parse_choice("true, false", lower_case(text));
     case SettingType::string:
       return parse_choice(setting.choices, text);
     case SettingType::int32:
@@ -116,10 +111,8 @@ Setting Setting::known_as(const SettingAlias& alias) const {
   Setting renamed = *this;
   renamed.name = alias.name;
   renamed.aliases = {};
-  if (alias.unit != 1) {
-    renamed.type = SettingType::int32;  // So that no unit makes it overflow.
-    renamed.fallback.reset();
-  }
+  renamed.fallback.reset();
+  if (alias.unit != 1) renamed.type = SettingType::int32;  // So that no unit makes it overflow.
   return renamed;
 }
 
@@ -151,7 +144,7 @@ std::string allowed_values(const Setting& setting) {
 std::optional<std::string> why_ignored(const Setting& setting, std::string_view text) {
   if (setting.ignored.empty()) return std::nullopt;
   const auto is_honoured = [&](const std::string& item) {
-    return !setting.honoured.empty() && parse_choice(setting.honoured, item);
+    return !setting.honoured.empty() && parse_choice(setting.honoured, lower_case(item));
   };
   if (std::ranges::all_of(list_items(text), is_honoured)) return std::nullopt;
   return fmt::format("{}={} is accepted, but {}", setting.name, quote(trimmed(text)),

@@ -56,7 +56,7 @@ struct Setting {
   std::string_view honoured;  // A list of the values that have their effect nonetheless.
 
   std::span<const SettingAlias> other_names() const;
-  // The same setting under that name, and in its unit. Only the finest unit has a default.
+  // The same setting under that name, in its unit and with no default.
   Setting known_as(const SettingAlias& alias) const;
 };
 

@@ -45,7 +45,8 @@ Result<void> require_one_node_id(const GivenSettings& given) {
 }
 
 Result<void> require_one_folder(const GivenSettings& given) {
-  const std::string_view key = given.has("log.dirs") ? "log.dirs" : "log.dir";
+  const std::string_view key =
+      given.has("log.dir") && !given.has("log.dirs") ? "log.dir" : "log.dirs";
   const std::size_t count = given.items(key).size();
   if (count == 0) return given.refuse(key, "is empty: name the folder for this node's data");
   if (count == 1) return {};

@@ -208,7 +208,7 @@ Result<void> require_cluster_of_one(const GivenSettings& given, const BrokerSett
   constexpr std::string_view roles_key = "process.roles";
   const std::vector<std::string> roles = given.items(roles_key);
   for (const std::string_view role : {"broker", "controller"}) {
-    if (std::ranges::count(roles, role, lower_case) > 0) continue;
+    if (std::ranges::count(roles, role) > 0) continue;
     return given.refuse(roles_key,
                         "lacks {}, but clusters of several nodes are not built yet: use "
                         "broker,controller",

@@ -24,7 +24,7 @@ void add_broker_synonyms(SettingDescription& description, const Setting& setting
       add_synonym(description, setting.known_as(alias), *values, source);
     }
   }
-  if (setting.other_names().empty() || !setting.fallback) return;
+  if (setting.other_names().size() != 1 || !setting.fallback) return;
   description.synonyms.push_back({std::string{setting.other_names().front().name},
                                   std::string{*setting.fallback}, SettingSource::fallback});
 }
@@ -41,14 +41,21 @@ void default_min_insync(SettingDescription& description, std::size_t replicas) {
   description.value = std::to_string(TopicSettings{}.min_insync_of(replicas));
 }
 
-// A name in a coarser unit shows only what was given under it. The finest shows what applies.
+std::optional<std::string> default_in_unit_of(const SettingAlias& alias, const Setting& setting) {
+  if (alias.unit == 1) return std::optional<std::string>{setting.fallback};
+  return std::to_string(parse_integer(setting.fallback.value_or("")).value_or(0) / alias.unit);
+}
+
+// As in Kafka, each name shows what was given under it, and only the weakest has a default.
 SettingDescription describe_topic_default(const Setting& setting, const SettingAlias& alias,
                                           const SettingLayers& layers) {
   Setting alone = setting.known_as(alias);
   alone.aliases = {{{alias.name}}};
-  const Setting& shown = alias.name == setting.other_names().front().name ? setting : alone;
   SettingDescription description = blank_description(alone);
-  take_value(description, strongest_value(shown, layers));
+  if (alias.name == setting.other_names().back().name) {
+    description.value = default_in_unit_of(alias, setting);
+  }
+  take_value(description, strongest_value(alone, layers));
   add_broker_synonyms(description, setting, layers);
   default_min_insync(description, 1);
   return description;

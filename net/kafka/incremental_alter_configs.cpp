@@ -23,7 +23,7 @@ Result<std::string> edited_list(const Broker& broker, const ConfigResource& reso
                 quote(edit.name));
   }
   std::vector<std::string> items = list_items(current->value.value_or(""));
-  const std::vector<std::string> named = list_items(lower_case(*edit.value));
+  const std::vector<std::string> named = list_items(*edit.value);
   if (edit.operation == EditOperation::subtract) {
     const std::set<std::string> unwanted{named.begin(), named.end()};
     std::erase_if(items, [&](const std::string& item) { return unwanted.contains(item); });

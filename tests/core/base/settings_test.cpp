@@ -45,9 +45,9 @@ TEST(Settings, DefaultsComeFromTheTable) {
   EXPECT_EQ(kettle({}).owner, std::nullopt);
 }
 
-TEST(Settings, CaseAndBlanksDoNotMatter) {
+TEST(Settings, BlanksAndTheCaseOfABooleanDoNotMatter) {
   const KettleSettings read =
-      kettle({{"whistles", " FALSE "}, {"boil.ms", "+7"}, {"teas", "GREEN , assam,"}});
+      kettle({{"whistles", " FALSE "}, {"boil.ms", "+7"}, {"teas", "green , Assam,"}});
   EXPECT_FALSE(read.whistles);
   EXPECT_EQ(read.boil, 7ms);
   EXPECT_THAT(read.teas, testing::ElementsAre("green", "Assam"));

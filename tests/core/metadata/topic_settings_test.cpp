@@ -109,7 +109,7 @@ TEST(TopicSettings, MistakesAreInvalidConfig) {
 TEST(TopicSettings, OnlyValuesWithoutEffectAreReported) {
   EXPECT_THAT(
       ignored_topic_values(
-          {{"cleanup.policy", "Delete"}, {"compression.type", "producer"}, {"retention.ms", "1"}}),
+          {{"cleanup.policy", "delete"}, {"compression.type", "producer"}, {"retention.ms", "1"}}),
       testing::IsEmpty());
   EXPECT_THAT(
       ignored_topic_values({{"cleanup.policy", "delete,compact"}, {"compression.type", "lz4"}}),
@@ -124,11 +124,11 @@ TEST(TopicSettings, DescriptionListsEveryLayerStrongestFirst) {
   EXPECT_EQ(retention.source, SettingSource::cluster);
   EXPECT_THAT(retention.synonyms,
               ElementsAre(SettingSynonym{"log.retention.minutes", "2", SettingSource::cluster},
-                          SettingSynonym{"log.retention.hours", "1", SettingSource::file},
-                          SettingSynonym{"log.retention.ms", "604800000"}));
+                          SettingSynonym{"log.retention.hours", "1", SettingSource::file}));
   const auto defaults = describe_topic_defaults(layers.view());
   EXPECT_EQ(description_of("log.retention.hours", defaults).value, "1");
-  EXPECT_EQ(description_of("log.retention.ms", defaults).value, "120000");
+  EXPECT_EQ(description_of("log.retention.ms", defaults).value, std::nullopt);
+  EXPECT_EQ(description_of("log.roll.hours", defaults).value, "168");
 }
 
 TEST(TopicSettings, DescribedValuesCanBeCopiedToAnotherTopic) {
