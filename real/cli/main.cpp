@@ -1,0 +1,179 @@
+// The command line. CLI11 is slow to compile, so only this file knows it: each command is a struct
+// of options and a function, in a file of its own.
+#include <cstdio>
+#include <exception>
+#include <functional>
+#include <iostream>
+#include <map>
+#include <string>
+#include <vector>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "real/cli/exit_status.hpp"
+#include "real/cli/serve.hpp"
+#include "real/cli/settings_reference.hpp"
+#include "real/cli/sim_commands.hpp"
+
+namespace reprise::cli {
+namespace {
+
+constexpr const char* program_examples = R"(Examples:
+  reprise serve
+  reprise serve server.properties
+  reprise sim run chaos --seeds 1..1000
+
+Exit status: 0 fine; 1 a guarantee was broken or the operation failed; 2 bad usage, settings or
+scenario file.)";
+
+constexpr const char* serve_examples =
+    R"(With no arguments: Kafka on 127.0.0.1:9092, HTTP on 127.0.0.1:9644, data in ./data.
+--set overrides KAFKA_* variables, which override the file. `reprise settings` lists the keys.
+
+Examples:
+  reprise serve server.properties
+  reprise serve --set log.dirs=/var/lib/reprise --set num.partitions=6
+  reprise serve --json --set listeners=PLAINTEXT://127.0.0.1:0 --set http.listener=
+  KAFKA_LOG_RETENTION_HOURS=24 reprise serve server.properties --check)";
+
+constexpr const char* settings_examples = R"(Examples:
+  reprise settings | grep retention
+  reprise settings --json)";
+
+constexpr const char* sim_examples = R"(Examples:
+  reprise sim list
+  reprise sim run chaos --seeds 1..1000
+  reprise sim run chaos --seed 7 --logs
+  reprise sim run power-cut --set topic.config.write.caching=true)";
+
+constexpr const char* safeguards_examples = R"(Examples:
+  reprise sim safeguards
+  reprise sim run chaos --seeds 1..100 --without retry-not-recognised)";
+
+class CommandLine {
+ public:
+  CommandLine() {
+    program_.footer(program_examples);
+    program_.set_version_flag("--version", version);
+    program_.require_subcommand(0, 1);
+    add_serve();
+    add_settings();
+    add_sim();
+  }
+
+  int run(int argc, char** argv) {
+    try {
+      program_.parse(argc, argv);
+    } catch (const CLI::Success& help_or_version) {
+      return program_.exit(help_or_version);
+    } catch (const CLI::ParseError& error) {
+      return give_up(exit_bad_input, fmt::format("{}; see --help", error.what()));
+    }
+    const CLI::App* chosen = &program_;
+    while (!chosen->get_subcommands().empty()) chosen = chosen->get_subcommands().front();
+    if (actions_.contains(chosen)) return actions_.at(chosen)();
+    std::cerr << program_.help();
+    return exit_bad_input;
+  }
+
+ private:
+  static constexpr const char* version = "reprise " REPRISE_VERSION;
+
+  static CLI::App& add_command(CLI::App& parent, const char* name, const char* summary,
+                               const char* examples) {
+    CLI::App& command = *parent.add_subcommand(name, summary);
+    command.footer(examples);
+    command.set_version_flag("--version", version);
+    return command;
+  }
+
+  // One value each time, so that it swallows no positional argument.
+  static CLI::Option* add_repeated(CLI::App& command, const char* names,
+                                   std::vector<std::string>& values, const char* meaning) {
+    return command.add_option(names, values, meaning)->allow_extra_args(false);
+  }
+
+  void add_serve() {
+    CLI::App& command = add_command(program_, "serve", "Run a broker", serve_examples);
+    command.add_option("file", serve_.file, "Settings, as Java properties")->type_name("FILE");
+    add_repeated(command, "--set,--override", serve_.overrides, "One setting; may be repeated")
+        ->type_name("KEY=VALUE");
+    command.add_option("--log-level", log_level_, "The least that is logged (info)")
+        ->check(CLI::IsMember({"debug", "info", "warning", "error"}));
+    command.add_flag("--check", serve_.check, "Check the settings and print them; start nothing");
+    command.add_flag("--json", serve_.json, "When ready, print the addresses as one line of JSON");
+    actions_[&command] = [this] {
+      const std::map<std::string, Level> levels{{"debug", Level::debug},
+                                                {"info", Level::info},
+                                                {"warning", Level::warning},
+                                                {"error", Level::error}};
+      serve_.log_level = levels.at(log_level_);
+      return serve(serve_);
+    };
+  }
+
+  void add_settings() {
+    CLI::App& command =
+        add_command(program_, "settings", "List every broker and topic setting", settings_examples);
+    command.add_flag("--json", json_, "As JSON instead of Markdown");
+    actions_[&command] = [this] { return print_settings_reference(json_); };
+  }
+
+  void add_sim() {
+    CLI::App& sim = add_command(program_, "sim", "Run the same broker under a seed", sim_examples);
+    add_sim_run(sim);
+
+    CLI::App& list = add_command(sim, "list", "List the built-in scenarios", sim_examples);
+    list.add_flag("--json", json_, "As JSON");
+    actions_[&list] = [this] { return sim_list(json_); };
+
+    CLI::App& safeguards =
+        add_command(sim, "safeguards", "List what --without can switch off", safeguards_examples);
+    safeguards.add_flag("--names", names_only_, "Only names, one a line");
+    safeguards.add_flag("--json", json_, "As JSON");
+    actions_[&safeguards] = [this] { return sim_safeguards(names_only_, json_); };
+  }
+
+  void add_sim_run(CLI::App& sim) {
+    CLI::App& command = add_command(sim, "run", "Run scenarios and check them", sim_examples);
+    command.add_option("scenario", sim_run_.scenarios, "A built-in name, or a TOML file")
+        ->required();
+    command.add_option("--seed", sim_run_.seed, "One seed, or the first with --for")
+        ->type_name("N");
+    command.add_option("--seeds", sim_run_.seeds, "A sweep, with both ends")->type_name("A..B");
+    command.add_option("--for", sim_run_.duration, "Sweep for this long, such as 10m")
+        ->type_name("TIME");
+    command.add_option("--jobs", sim_run_.jobs, "How many runs at a time")->type_name("N");
+    add_repeated(command, "--without", sim_run_.without, "Switch a safeguard off; may be repeated")
+        ->type_name("SAFEGUARD");
+    add_repeated(command, "--set", sim_run_.overrides, "Any scenario key; may be repeated")
+        ->type_name("KEY=VALUE");
+    command.add_flag("--json", sim_run_.json, "One line of JSON a run");
+    command.add_flag("--logs", sim_run_.logs, "Show the brokers' logs, in simulated time");
+    command.add_flag("--expand", sim_run_.expand, "Print the scenario that a seed draws");
+    actions_[&command] = [this] { return sim_run(sim_run_); };
+  }
+
+  CLI::App program_{"A Kafka-protocol broker whose every failure can be replayed.", "reprise"};
+  std::map<const CLI::App*, std::function<int()>> actions_;
+  ServeOptions serve_;
+  SimRunOptions sim_run_;
+  std::string log_level_ = "info";
+  bool json_ = false;
+  bool names_only_ = false;
+};
+
+}  // namespace
+}  // namespace reprise::cli
+
+int main(int argc, char** argv) {
+  using namespace reprise::cli;
+  try {
+    const int status = CommandLine{}.run(argc, argv);
+    if (std::fflush(stdout) != 0) return give_up(exit_failed, "cannot write to standard output");
+    return status;
+  } catch (const std::exception& error) {
+    return give_up(exit_failed, error.what());
+  }
+}

@@ -1,0 +1,99 @@
+#include "real/cli/serve.hpp"
+
+#include <iostream>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "core/base/text.hpp"
+#include "core/broker/broker_settings.hpp"
+#include "core/broker/given_settings.hpp"
+#include "net/node/node.hpp"
+#include "real/cli/exit_status.hpp"
+#include "real/cli/setting_sources.hpp"
+#include "real/runtime/runtime.hpp"
+
+namespace reprise::cli {
+namespace {
+
+Result<LoadedSettings> gather_settings(const ServeOptions& options) {
+  std::vector<SettingAssignment> assignments;
+  if (options.file) assignments = TRY(settings_from_file(*options.file));
+  std::vector<std::string> variables;
+  for (const SettingAssignment& variable : settings_from_environment()) {
+    assignments.push_back(variable);
+    variables.push_back(variable.origin);
+  }
+  for (const SettingAssignment& flag : TRY(settings_from_flags(options.overrides))) {
+    assignments.push_back(flag);
+  }
+  LoadedSettings loaded = TRY(load_broker_settings(assignments));
+  if (!variables.empty()) {
+    loaded.notices.insert(loaded.notices.begin(),
+                          fmt::format("read from the environment: {}", fmt::join(variables, ", ")));
+  }
+  return loaded;
+}
+
+// Flushed, because whoever reads a pipe is waiting for it.
+void print_json_line(const nlohmann::json& line) {
+  std::cout << line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n'
+            << std::flush;
+}
+
+// Only declared settings, of which none is a secret.
+void print_given_settings(const LoadedSettings& loaded, bool json) {
+  SettingValues understood;
+  for (const auto& [key, value] : loaded.settings.values) {
+    if (const auto setting = find_broker_setting(key)) {
+      understood[key] = parse_setting(*setting, value).value();
+    }
+  }
+  if (json) {
+    return print_json_line(
+        {{"settings", understood}, {"notices", loaded.notices}, {"warnings", loaded.warnings}});
+  }
+  for (const auto& line : loaded.notices) fmt::print(stderr, "notice: {}\n", printable(line));
+  for (const auto& line : loaded.warnings) fmt::print(stderr, "warning: {}\n", printable(line));
+  for (const auto& [key, value] : understood) fmt::print("{}={}\n", key, printable(value));
+}
+
+void print_ready_line(NodeId node, const NodeAddresses& addresses) {
+  std::vector<std::string> servers;
+  for (const Address& address : addresses.kafka) servers.push_back(to_string(address));
+  nlohmann::json line{{"node_id", node.value},
+                      {"bootstrap_servers", fmt::to_string(fmt::join(servers, ","))},
+                      {"http", nullptr}};
+  if (addresses.http) line["http"] = "http://" + to_string(*addresses.http);
+  print_json_line(line);
+}
+
+Result<void> run_until_stopped(const LoadedSettings& loaded, const ServeOptions& options) {
+  real::Runtime runtime{{.log_level = options.log_level, .catch_stop_signals = true}};
+  runtime.set_node(loaded.settings.node_id);
+  Result<void> outcome;
+  runtime.run([&](const Env& env) {
+    for (const std::string& notice : loaded.notices) env.log.info("{}", notice);
+    for (const std::string& warning : loaded.warnings) env.log.warning("{}", warning);
+    outcome = run_node(env, loaded.settings, [&](const NodeAddresses& addresses) {
+      if (options.json) print_ready_line(loaded.settings.node_id, addresses);
+      env.log.info("stopping on {}", runtime.wait_for_stop_signal());
+    });
+  });
+  return outcome;
+}
+
+}  // namespace
+
+int serve(const ServeOptions& options) {
+  const Result<LoadedSettings> loaded = gather_settings(options);
+  if (!loaded) return give_up(exit_bad_input, loaded.error().message);
+  if (options.check) {
+    print_given_settings(*loaded, options.json);
+    return exit_fine;
+  }
+  const Result<void> outcome = run_until_stopped(*loaded, options);
+  return outcome ? exit_fine : give_up(exit_failed, outcome.error().message);
+}
+
+}  // namespace reprise::cli
