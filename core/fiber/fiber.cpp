@@ -78,6 +78,7 @@ Fiber::~Fiber() {
     release_stack(stack_);
   } else {
     context_->detach();  // Or the thread would wait for it on exit.
+    abandon_stack(stack_, sanitizer_state_);
   }
 }
 

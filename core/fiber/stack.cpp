@@ -1,8 +1,10 @@
 #include "core/fiber/stack.hpp"
 
+#include <span>
 #include <vector>
 
 #include <sanitizer/asan_interface.h>
+#include <sanitizer/lsan_interface.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -64,6 +66,20 @@ void release_stack(Stack stack) {
   } else {
     unmap_stack(stack);
   }
+}
+
+[[gnu::no_sanitize_address]] void abandon_stack([[maybe_unused]] Stack stack,
+                                                [[maybe_unused]] void* fake_stack) {
+#ifdef REPRISE_SANITIZE
+  __lsan_register_root_region(stack.bottom, Stack::size);
+  const std::span words{reinterpret_cast<void**>(stack.bottom), Stack::size / sizeof(void*)};
+  for (void* word : words) {
+    void* begin = nullptr;
+    void* end = nullptr;
+    if (__asan_addr_is_in_fake_stack(fake_stack, word, &begin, &end) == nullptr) continue;
+    __lsan_register_root_region(begin, static_cast<char*>(end) - static_cast<char*>(begin));
+  }
+#endif
 }
 
 }  // namespace reprise

@@ -14,4 +14,8 @@ struct Stack {
 Stack acquire_stack();
 void release_stack(Stack stack);
 
+// The stack stays mapped for good, because others may point into it. LeakSanitizer is told that
+// what it holds is kept on purpose; `fake_stack` is where AddressSanitizer has its frames' locals.
+void abandon_stack(Stack stack, void* fake_stack);
+
 }  // namespace reprise

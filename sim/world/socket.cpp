@@ -109,7 +109,8 @@ void Socket::sever() {
 void Socket::vanish() {
   vanished_ = true;
   keep_outgoing(0);
-  close(Ending::reset);
+  close(Ending::none);
+  to_send_ = Ending::none;
 }
 
 void Socket::reappear() {
