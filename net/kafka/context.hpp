@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "core/base/fields.hpp"
 #include "core/broker/broker.hpp"
 
 namespace reprise::kafka {

@@ -1,0 +1,99 @@
+#include "net/kafka/conversation.hpp"
+
+#include "core/base/text.hpp"
+#include "net/kafka/apis.hpp"
+#include "net/kafka/produce_pipeline.hpp"
+#include "net/wire/api_versions.hpp"
+
+namespace reprise::kafka {
+namespace {
+
+// The client has left or gone quiet, which is nobody's fault.
+bool is_ordinary_end(ErrorCode code) {
+  return code == ErrorCode::network_exception || code == ErrorCode::request_timed_out;
+}
+
+Error unreadable(const wire::Api& api, const wire::RequestHeader& header, const Error& error) {
+  return fail(error.code, "{} version {} from client {}: {}", api.name, header.version,
+              quote(header.client_id.value_or("")), error.message);
+}
+
+class Conversation {
+ public:
+  Conversation(const Context& context, std::shared_ptr<Connection> connection)
+      : context_(context),
+        link_(context.env, std::move(connection), context.broker.settings()),
+        pipeline_(context.env, link_) {}
+
+  // Returns why it ended. Whatever was appended by then is answered first.
+  Error run() {
+    Result<void> served;
+    while (served) served = serve_next();
+    const Result<void> drained = pipeline_.drain();
+    link_.close();
+    // A pipeline that fails closes the link, so that the reader sees only an ordinary end.
+    return !drained && is_ordinary_end(served.code()) ? drained.error() : served.error();
+  }
+
+ private:
+  Result<void> serve_next() {
+    Bytes bytes = TRY(link_.receive());
+    const wire::RequestFrame frame = TRY(wire::decode_request_header(std::move(bytes)));
+    const wire::RequestHeader& header = frame.header;
+    const ServedApi* served = find_api(header.api_key);
+    if (served == nullptr) {
+      return fail(ErrorCode::invalid_request, "client {} asks for API {}, which is not served",
+                  quote(header.client_id.value_or("")), header.api_key);
+    }
+    context_.version = header.version;
+    if (!served->api.versions.contains(header.version)) return refuse_version(served->api, header);
+    return served->answer == nullptr ? produce(frame) : answer(*served, frame);
+  }
+
+  Result<void> produce(const wire::RequestFrame& frame) {
+    const Result<wire::ProduceRequest> request = wire::decode_request<wire::ProduceRequest>(frame);
+    if (!request) return unreadable(wire::ProduceRequest::api, frame.header, request.error());
+    const wire::Correlation correlation{frame.header.correlation_id, frame.header.version};
+    return pipeline_.push(PendingProduce{context_, *request}, correlation, frame.rest.size());
+  }
+
+  Result<void> answer(const ServedApi& served, const wire::RequestFrame& frame) {
+    TRY(pipeline_.drain());
+    std::vector<Chunk> reply;
+    const Result<void> answered = served.answer(context_, frame, reply);
+    if (!answered) return unreadable(served.api, frame.header, answered.error());
+    return link_.send(std::move(reply));
+  }
+
+  // Only ApiVersions has a response that a client of any version can read.
+  Result<void> refuse_version(const wire::Api& api, const wire::RequestHeader& header) {
+    if (api.key != wire::ApiVersionsRequest::api.key) {
+      return unreadable(api, header,
+                        fail(ErrorCode::unsupported_version, "only versions {} to {} are served",
+                             api.versions.oldest, api.versions.newest));
+    }
+    TRY(pipeline_.drain());
+    std::vector<Chunk> reply;
+    TRY(refuse_api_versions(header.correlation_id, reply));
+    return link_.send(std::move(reply));
+  }
+
+  Context context_;
+  ClientLink link_;
+  ProducePipeline pipeline_;
+};
+
+}  // namespace
+
+void converse(const Env& env, Broker& broker, std::string_view listener,
+              std::shared_ptr<Connection> connection) {
+  const std::string peer = to_string(connection->peer());
+  const Error end = Conversation{{env, broker, listener}, std::move(connection)}.run();
+  if (is_ordinary_end(end.code)) {
+    env.log.debug("the connection from {} has ended: {}", peer, end.message);
+  } else {
+    env.log.warning("closed the connection from {}: {}", peer, end.message);
+  }
+}
+
+}  // namespace reprise::kafka

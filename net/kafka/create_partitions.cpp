@@ -1,0 +1,48 @@
+#include <algorithm>
+
+#include "net/kafka/handlers.hpp"
+#include "net/kafka/topic_changes.hpp"
+
+namespace reprise::kafka {
+namespace {
+
+using GrowingTopic = wire::CreatePartitionsRequest::Topic;
+
+std::int64_t partitions_to_add(const wire::CreatePartitionsRequest& request, const Image& image) {
+  std::int64_t total = 0;
+  for (const GrowingTopic& wanted : request.topics) {
+    const TopicImage* topic = image.topic(wanted.name);
+    if (topic != nullptr)
+      total += std::max<std::int64_t>(0, wanted.count - std::ssize(topic->partitions));
+  }
+  return total;
+}
+
+Result<void> add_partitions(Broker& broker, const GrowingTopic& topic, Effect effect) {
+  AddPartitions change{topic.name, topic.count};
+  if (topic.assignments) {
+    change.placement.emplace();
+    for (const auto& assignment : *topic.assignments)
+      change.placement->push_back(assignment.replicas);
+  }
+  TRY(broker.request(std::move(change), effect));
+  return {};
+}
+
+}  // namespace
+
+wire::CreatePartitionsResponse handle(const Context& context,
+                                      const wire::CreatePartitionsRequest& request) {
+  const Result<void> allowed =
+      check_new_partitions(partitions_to_add(request, context.broker.image()));
+  wire::CreatePartitionsResponse response;
+  for (const auto& [topic, is_only_one] : first_mentions(request.topics)) {
+    Result<void> outcome = is_only_one ? allowed : is_only_one;
+    if (outcome) outcome = add_partitions(context.broker, topic, effect_of(request.validate_only));
+    response.topics.push_back({.name = topic.name, .error = outcome.code()});
+    if (!outcome) response.topics.back().error_message = outcome.error().message;
+  }
+  return response;
+}
+
+}  // namespace reprise::kafka

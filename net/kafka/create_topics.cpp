@@ -1,0 +1,111 @@
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "core/metadata/setting_descriptions.hpp"
+#include "net/kafka/handlers.hpp"
+#include "net/kafka/topic_changes.hpp"
+
+namespace reprise::kafka {
+namespace {
+
+using NewTopic = wire::CreateTopicsRequest::Topic;
+using CreatedTopic = wire::CreateTopicsResponse::Topic;
+
+std::optional<std::int32_t> unless_left_out(std::int32_t count) {
+  if (count == -1) return std::nullopt;
+  return count;
+}
+
+std::int64_t partitions_asked_for(const wire::CreateTopicsRequest& request,
+                                  const BrokerSettings& settings) {
+  std::int64_t total = 0;
+  for (const NewTopic& topic : request.topics) {
+    const std::int64_t count =
+        topic.partition_count > 0 ? topic.partition_count : settings.num_partitions;
+    total += topic.assignments.empty() ? count : std::ssize(topic.assignments);
+  }
+  return total;
+}
+
+Result<Placement> placement_of(const NewTopic& topic) {
+  auto assignments = topic.assignments;
+  std::ranges::sort(assignments, {}, &wire::CreateTopicsRequest::Assignment::partition);
+  Placement placement;
+  for (auto& assignment : assignments) {
+    if (assignment.partition != std::ssize(placement)) {
+      return fail(ErrorCode::invalid_replica_assignment,
+                  "the assignments must name partitions 0 to {}, each once",
+                  assignments.size() - 1);
+    }
+    placement.push_back(std::move(assignment.replicas));
+  }
+  return placement;
+}
+
+Result<SettingValues> settings_of(const NewTopic& topic) {
+  SettingValues settings;
+  for (const auto& [name, value] : topic.configs) {
+    if (!value) return fail(ErrorCode::invalid_config, "{} needs a value", quote(name));
+    settings[name] = *value;
+  }
+  return settings;
+}
+
+std::vector<wire::CreateTopicsResponse::Config> configs_of_new_topic(const Broker& broker,
+                                                                     const SettingValues& settings,
+                                                                     std::size_t replicas) {
+  std::vector<wire::CreateTopicsResponse::Config> configs;
+  for (SettingDescription& setting :
+       describe_topic_settings(broker.layers_under(settings), replicas)) {
+    configs.push_back({.name = std::move(setting.name),
+                       .value = std::move(setting.value),
+                       .read_only = setting.read_only,
+                       .source = static_cast<wire::ConfigSource>(setting.source)});
+  }
+  return configs;
+}
+
+Result<CreatedTopic> create_topic(Broker& broker, const NewTopic& topic, Effect effect) {
+  const SettingValues settings = TRY(settings_of(topic));
+  Placement placement = TRY(placement_of(topic));
+  CreateTopic change{topic.name, unless_left_out(topic.partition_count),
+                     unless_left_out(topic.replication_factor), std::move(placement), settings};
+  const Decision decision = TRY(broker.request(std::move(change), effect));
+
+  CreatedTopic created{.name = topic.name, .partition_count = 0};
+  std::size_t replicas = 0;
+  for (const MetadataRecord& record : decision) {
+    if (const auto* made = std::get_if<TopicCreated>(&record)) created.id = made->topic;
+    if (const auto* partition = std::get_if<PartitionChanged>(&record)) {
+      ++created.partition_count;
+      replicas = partition->state.replicas.size();
+    }
+  }
+  created.replication_factor = static_cast<std::int16_t>(replicas);
+  created.configs = configs_of_new_topic(broker, settings, replicas);
+  return created;
+}
+
+CreatedTopic topic_not_created(const NewTopic& topic, const Error& error) {
+  return {.name = topic.name, .error = error.code, .error_message = error.message};
+}
+
+}  // namespace
+
+wire::CreateTopicsResponse handle(const Context& context,
+                                  const wire::CreateTopicsRequest& request) {
+  const Result<void> allowed =
+      check_new_partitions(partitions_asked_for(request, context.broker.settings()));
+  wire::CreateTopicsResponse response;
+  for (const auto& [topic, is_only_one] : first_mentions(request.topics)) {
+    const Result<void>& verdict = is_only_one ? allowed : is_only_one;
+    Result<CreatedTopic> created =
+        verdict ? create_topic(context.broker, topic, effect_of(request.validate_only))
+                : verdict.error();
+    response.topics.push_back(created ? std::move(*created)
+                                      : topic_not_created(topic, created.error()));
+  }
+  return response;
+}
+
+}  // namespace reprise::kafka

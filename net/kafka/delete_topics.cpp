@@ -1,0 +1,53 @@
+#include <utility>
+
+#include "core/base/text.hpp"
+#include "net/kafka/handlers.hpp"
+#include "net/kafka/topic_changes.hpp"
+
+namespace reprise::kafka {
+namespace {
+
+using DoomedTopic = wire::DeleteTopicsRequest::Topic;
+
+Result<const TopicImage*> find_doomed(const Image& image, const DoomedTopic& doomed) {
+  if (doomed.name.has_value() == doomed.id.known()) {
+    return fail(ErrorCode::invalid_request, "a topic is deleted by its name or by its id");
+  }
+  const TopicImage* topic = doomed.name ? image.topic(*doomed.name) : image.topic(doomed.id);
+  if (topic != nullptr) return topic;
+  if (!doomed.name)
+    return fail(ErrorCode::unknown_topic_id, "no topic has the id {}", to_string(doomed.id));
+  return fail(ErrorCode::unknown_topic_or_partition, "there is no topic {}", quote(*doomed.name));
+}
+
+// Fills in whichever of the name and the id the client did not give.
+Result<void> delete_topic(Broker& broker, const DoomedTopic& doomed,
+                          wire::DeleteTopicsResponse::Topic& deleted) {
+  const TopicImage* topic = TRY(find_doomed(broker.image(), doomed));
+  deleted.name = topic->name;
+  deleted.id = topic->id;
+  TRY(broker.request(DeleteTopic{deleted.id}));
+  return {};
+}
+
+}  // namespace
+
+wire::DeleteTopicsResponse handle(const Context& context,
+                                  const wire::DeleteTopicsRequest& request) {
+  std::vector<DoomedTopic> topics = request.topics;
+  for (const std::string& name : request.names) topics.push_back({.name = name});
+  const auto name_and_id = [](const DoomedTopic& topic) { return std::pair{topic.name, topic.id}; };
+
+  wire::DeleteTopicsResponse response;
+  for (const auto& [doomed, is_only_one] : first_mentions(topics, name_and_id)) {
+    wire::DeleteTopicsResponse::Topic deleted{.name = doomed.name, .id = doomed.id};
+    const Result<void> outcome =
+        is_only_one ? delete_topic(context.broker, doomed, deleted) : is_only_one;
+    deleted.error = outcome.code();
+    if (!outcome) deleted.error_message = outcome.error().message;
+    response.topics.push_back(std::move(deleted));
+  }
+  return response;
+}
+
+}  // namespace reprise::kafka

@@ -1,0 +1,174 @@
+#include <algorithm>
+#include <deque>
+
+#include "core/env/wait.hpp"
+#include "net/kafka/handlers.hpp"
+#include "net/kafka/leader_finder.hpp"
+
+namespace reprise::kafka {
+namespace {
+
+using wire::FetchRequest;
+using FetchedPartition = wire::FetchResponse::Partition;
+
+// Leaves room in the frame for all that is not records.
+constexpr std::int64_t largest_fetch_bytes = 1024 * 1024 * 1024;
+
+// A partition that we lead, and what was last read from it.
+struct Source {
+  const FetchRequest::Partition& wanted;
+  FetchedPartition& fetched;
+  std::shared_ptr<Replica> replica;
+  // As it was before the read.
+  Offset high_watermark;
+
+  bool has_news() const {
+    return replica->high_watermark() != high_watermark ||
+           !replica->check_leader(wanted.current_leader_epoch);
+  }
+};
+
+// A reader may say in which epoch its last record was written, to learn whether that record is in
+// this log too. If not, it is told where their histories part.
+Result<std::optional<EpochEnd>> find_divergence(const Replica& replica,
+                                                const FetchRequest::Partition& wanted) {
+  if (!wanted.last_fetched_epoch.known()) return std::nullopt;
+  const EpochEnd end = replica.end_of_epoch(wanted.last_fetched_epoch);
+  if (!end.epoch.known() || wanted.fetch_offset < replica.start_offset())
+    return Error{ErrorCode::offset_out_of_range};
+  if (end.epoch < wanted.last_fetched_epoch || end.end_offset < wanted.fetch_offset) return end;
+  return std::nullopt;
+}
+
+// Whether a byte limit or the end of a segment kept the read from reaching the high watermark.
+bool was_cut_short(const Source& source) {
+  if (source.wanted.fetch_offset >= source.high_watermark) return false;
+  const Result<FileRange> last_batch = source.replica->read(source.high_watermark - 1, 0, true);
+  const auto& range = std::get<FileRange>(source.fetched.records);
+  return !last_batch || last_batch->file != range.file ||
+         last_batch->position >= range.position + range.size;
+}
+
+class LongPoll {
+ public:
+  LongPoll(const Context& context, const FetchRequest& request)
+      : context_(context), request_(request) {}
+
+  wire::FetchResponse run() {
+    const BrokerSettings& settings = context_.broker.settings();
+    const Instant deadline = context_.env.clock.after(
+        std::min(std::chrono::milliseconds{request_.max_wait_ms}, settings.connections_max_idle));
+    find_sources();
+    read_sources();
+    while (!is_worth_sending() && wait_for_news(deadline)) read_sources();
+    return std::move(response_);
+  }
+
+ private:
+  // Reserving keeps the places in the response still, so that sources can refer to them.
+  void find_sources() {
+    LeaderFinder leaders{context_.broker};
+    response_.topics.reserve(request_.topics.size());
+    for (const FetchRequest::Topic& topic : request_.topics) {
+      response_.topics.push_back({.name = topic.name, .id = topic.id});
+      std::vector<FetchedPartition>& partitions = response_.topics.back().partitions;
+      partitions.reserve(topic.partitions.size());
+      for (const FetchRequest::Partition& wanted : topic.partitions) {
+        auto replica = context_.version >= FetchRequest::topic_ids_from
+                           ? leaders.find(topic.id, wanted.index)
+                           : leaders.find(topic.name, wanted.index);
+        if (replica.code() == LeaderFinder::named_before) continue;
+        partitions.push_back({.index = wanted.index, .error = replica.code()});
+        if (replica) sources_.push_back({wanted, partitions.back(), std::move(*replica)});
+        is_urgent_ = is_urgent_ || !replica;
+      }
+    }
+  }
+
+  void read_sources() {
+    bytes_ = 0;
+    for (Source& source : sources_) {
+      source.fetched = {.index = source.wanted.index};
+      const Result<void> outcome = read(source);
+      source.fetched.error = outcome.code();
+      is_urgent_ = is_urgent_ || !outcome || source.fetched.diverging_epoch;
+    }
+  }
+
+  Result<void> read(Source& source) {
+    const Replica& replica = *source.replica;
+    FetchedPartition& fetched = source.fetched;
+    if (is_from_a_follower()) return Error{ErrorCode::not_leader_or_follower};
+    TRY(replica.check_leader(source.wanted.current_leader_epoch));
+    source.high_watermark = replica.high_watermark();
+
+    if (const std::optional<EpochEnd> parting = TRY(find_divergence(replica, source.wanted))) {
+      fetched.diverging_epoch = {parting->epoch, parting->end_offset};
+    } else {
+      // The response's first batch may break both limits, or a consumer could never get past it.
+      fetched.records =
+          TRY(replica.read(source.wanted.fetch_offset, room_for(source), bytes_ == 0));
+      bytes_ += static_cast<std::int64_t>(size_of(fetched.records));
+    }
+    fetched.high_watermark = replica.high_watermark();
+    fetched.last_stable_offset = fetched.high_watermark;
+    fetched.log_start_offset = replica.start_offset();
+    if (request_.isolation == wire::Isolation::read_committed)
+      fetched.aborted_transactions.emplace();
+    return {};
+  }
+
+  // Our followers do not use this API, so no client is one.
+  bool is_from_a_follower() const {
+    return request_.replica_state ? request_.replica_state->id.known()
+                                  : request_.replica_id.known();
+  }
+
+  std::uint64_t room_for(const Source& source) const {
+    const std::int64_t whole =
+        std::min({std::int64_t{request_.max_bytes}, context_.broker.settings().fetch_max_bytes,
+                  largest_fetch_bytes});
+    const std::int64_t room = std::min<std::int64_t>(whole - bytes_, source.wanted.max_bytes);
+    return static_cast<std::uint64_t>(std::max<std::int64_t>(room, 0));
+  }
+
+  // A consumer that has a backlog is never kept waiting for min_bytes.
+  bool is_worth_sending() const {
+    return is_urgent_ || bytes_ >= request_.min_bytes ||
+           std::ranges::any_of(sources_, was_cut_short);
+  }
+
+  // Returns false at the deadline.
+  bool wait_for_news(Instant deadline) {
+    const Env& env = context_.env;
+    if (env.clock.now() >= deadline) return false;
+    const Alarm alarm{env, deadline};
+    std::deque<Watch> watches;
+    for (const Source& source : sources_)
+      watches.emplace_back(source.replica->changed(), env.tasks.current());
+    while (std::ranges::none_of(sources_, &Source::has_news)) {
+      if (env.clock.now() >= deadline) return false;
+      env.tasks.park();
+    }
+    return true;
+  }
+
+  const Context& context_;
+  const FetchRequest& request_;
+  wire::FetchResponse response_;
+  std::vector<Source> sources_;
+  std::int64_t bytes_ = 0;
+  // The response holds something that the client must act on, such as an error.
+  bool is_urgent_ = false;
+};
+
+}  // namespace
+
+// Sessions are optional. We begin none (id 0), so clients keep sending full requests.
+wire::FetchResponse handle(const Context& context, const wire::FetchRequest& request) {
+  const bool is_full = request.session_epoch == 0 || request.session_epoch == -1;
+  if (!is_full) return {.error = ErrorCode::fetch_session_id_not_found};
+  return LongPoll{context, request}.run();
+}
+
+}  // namespace reprise::kafka

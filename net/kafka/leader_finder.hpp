@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <set>
+#include <string_view>
+
+#include "core/broker/broker.hpp"
+
+namespace reprise::kafka {
+
+// Finds the replicas that one request names. Each is found only once, so that naming a partition
+// many times cannot multiply the work.
+class LeaderFinder {
+ public:
+  static constexpr ErrorCode named_before = ErrorCode::invalid_request;
+
+  explicit LeaderFinder(Broker& broker) : broker_(broker) {}
+
+  // `epoch` is the one that the client believes to be current, if it says.
+  Result<std::shared_ptr<Replica>> find(std::string_view topic, std::int32_t partition,
+                                        LeaderEpoch epoch = {});
+  Result<std::shared_ptr<Replica>> find(const TopicId& topic, std::int32_t partition,
+                                        LeaderEpoch epoch = {});
+
+ private:
+  Result<std::shared_ptr<Replica>> vet(std::shared_ptr<Replica> replica, LeaderEpoch epoch);
+
+  Broker& broker_;
+  std::set<std::shared_ptr<Replica>> found_;
+};
+
+}  // namespace reprise::kafka

@@ -1,0 +1,124 @@
+#include <map>
+#include <set>
+
+#include "core/controller/topic_name.hpp"
+#include "net/kafka/handlers.hpp"
+#include "net/kafka/operations.hpp"
+
+namespace reprise::kafka {
+namespace {
+
+using TopicMetadata = wire::MetadataResponse::Topic;
+
+// Each is a write to the metadata log. A client asks again for the rest.
+constexpr std::size_t most_topics_created_at_once = 100;
+
+// What a request asks about, each topic once.
+struct WantedTopics {
+  // With the error to give if the topic turns out not to exist.
+  std::map<std::string_view, ErrorCode> names;
+  std::set<TopicId> ids;
+};
+
+WantedTopics wanted_topics(const std::vector<wire::MetadataRequest::Topic>& topics) {
+  WantedTopics wanted;
+  for (const auto& topic : topics) {
+    if (topic.name && !topic.id.known()) {
+      const bool is_valid = check_topic_name(*topic.name).ok();
+      wanted.names.emplace(*topic.name, is_valid ? ErrorCode::unknown_topic_or_partition
+                                                 : ErrorCode::invalid_topic_exception);
+    } else {
+      wanted.ids.insert(topic.id);
+    }
+  }
+  return wanted;
+}
+
+// Before answering, because some clients give up on a topic that is first said to be unknown.
+void create_missing_topics(Broker& broker, WantedTopics& wanted) {
+  std::size_t attempts = 0;
+  for (auto& [name, error] : wanted.names) {
+    if (error == ErrorCode::invalid_topic_exception || broker.image().topic(name) != nullptr)
+      continue;
+    error = ErrorCode::leader_not_available;
+    if (++attempts > most_topics_created_at_once) continue;
+    const Result<Decision> created = broker.request(CreateTopic{.name = std::string{name}});
+    if (!created && created.code() != ErrorCode::topic_already_exists) error = created.code();
+  }
+}
+
+TopicMetadata metadata_of(const TopicImage& topic, const wire::MetadataRequest& request) {
+  TopicMetadata metadata{.name = topic.name, .id = topic.id};
+  if (request.include_topic_authorized_operations)
+    metadata.authorized_operations = all_topic_operations;
+  metadata.partitions.reserve(topic.partitions.size());
+  for (const PartitionState& state : topic.partitions) {
+    metadata.partitions.push_back({
+        .error = state.leader.known() ? ErrorCode::none : ErrorCode::leader_not_available,
+        .index = static_cast<std::int32_t>(metadata.partitions.size()),
+        .leader = state.leader,
+        .leader_epoch = state.leader_epoch,
+        .replicas = state.replicas,
+        .isr = state.isr,
+    });
+  }
+  return metadata;
+}
+
+std::vector<TopicMetadata> metadata_of_all_topics(const Context& context,
+                                                  const wire::MetadataRequest& request) {
+  std::vector<TopicMetadata> topics;
+  for (const auto& [name, topic] : context.broker.image().topics())
+    topics.push_back(metadata_of(topic, request));
+  return topics;
+}
+
+std::vector<TopicMetadata> metadata_of_named_topics(const Context& context,
+                                                    const wire::MetadataRequest& request) {
+  WantedTopics wanted = wanted_topics(*request.topics);
+  if (request.allow_auto_topic_creation && context.broker.settings().auto_create_topics) {
+    create_missing_topics(context.broker, wanted);
+  }
+
+  const Image& image = context.broker.image();
+  std::vector<TopicMetadata> topics;
+  for (const auto& [name, error] : wanted.names) {
+    const TopicImage* topic = image.topic(name);
+    topics.push_back(topic != nullptr ? metadata_of(*topic, request)
+                                      : TopicMetadata{.error = error, .name = std::string{name}});
+  }
+  // Versions 10 and 11 have room for an id, but may not ask by it.
+  const bool may_ask_by_id = context.version >= 12;
+  for (const TopicId& id : wanted.ids) {
+    const TopicImage* topic = image.topic(id);
+    if (!may_ask_by_id || !id.known()) {
+      topics.push_back({.error = ErrorCode::invalid_request, .id = id});
+    } else if (topic == nullptr) {
+      topics.push_back({.error = ErrorCode::unknown_topic_id, .id = id});
+    } else {
+      topics.push_back(metadata_of(*topic, request));
+    }
+  }
+  return topics;
+}
+
+}  // namespace
+
+wire::MetadataResponse handle(const Context& context, const wire::MetadataRequest& request) {
+  const bool wants_all = !request.topics || (context.version == 0 && request.topics->empty());
+  wire::MetadataResponse response;
+  response.topics = wants_all ? metadata_of_all_topics(context, request)
+                              : metadata_of_named_topics(context, request);
+  for (const auto& [id, broker] : context.broker.image().brokers()) {
+    const Endpoint* endpoint = broker.endpoint(context.listener);
+    if (endpoint != nullptr)
+      response.brokers.push_back({id, endpoint->host, endpoint->port, broker.rack});
+  }
+  response.cluster_id = to_string(context.broker.cluster_id());
+  response.controller_id = context.broker.controller_id();
+  if (request.include_cluster_authorized_operations)
+    response.cluster_authorized_operations = all_cluster_operations;
+  return response;
+}
+
+}  // namespace reprise::kafka

@@ -1,0 +1,75 @@
+#include "net/kafka/produce_pipeline.hpp"
+
+namespace reprise::kafka {
+namespace {
+
+// librdkafka sends a request for each partition, and up to five of each at a time.
+constexpr std::size_t most_pending_requests = 1024;
+constexpr std::size_t most_pending_bytes = 16 * 1024 * 1024;
+
+Result<void> check_unanswered(const PendingProduce& produce) {
+  if (produce.wants_response() || produce.status()) return {};
+  const Error& error = produce.status().error();
+  return fail(ErrorCode::invalid_request, "a Produce with acks=0 failed with {}: {}",
+              name_of(error.code), error.message);
+}
+
+}  // namespace
+
+Result<void> ProducePipeline::push(PendingProduce produce, wire::Correlation correlation,
+                                   std::size_t request_bytes) {
+  TRY(status_);
+  TRY(check_unanswered(produce));
+  queue_.push_back({std::move(produce), correlation, request_bytes});
+  queued_bytes_ += request_bytes;
+  if (answerer_.size() == 0) answerer_.spawn([this] { keep_answering(); });
+  pushed_.notify();
+
+  if (!has_room()) env_.probes.reached("a connection has too many Produce requests pending");
+  wait(env_, answered_, [this] { return !status_ || has_room(); });
+  return status_;
+}
+
+Result<void> ProducePipeline::drain() {
+  wait(env_, answered_, [this] { return !status_ || (queue_.empty() && !is_sending_); });
+  return status_;
+}
+
+bool ProducePipeline::has_room() const {
+  return queue_.size() < most_pending_requests && queued_bytes_ < most_pending_bytes;
+}
+
+void ProducePipeline::keep_answering() {
+  while (status_) {
+    wait(env_, pushed_, [this] { return !queue_.empty(); });
+    queue_.front().produce.await_outcomes();
+    status_ = answer_settled();
+    answered_.notify();
+  }
+  link_.close();
+}
+
+// One sync settles many requests, and their replies leave together.
+Result<void> ProducePipeline::answer_settled() {
+  std::vector<Chunk> replies;
+  Result<void> outcome;
+  while (outcome && !queue_.empty() && queue_.front().produce.settle()) outcome = pop_into(replies);
+  if (replies.empty()) return outcome;
+  is_sending_ = true;
+  const Result<void> sent = link_.send(std::move(replies));
+  is_sending_ = false;
+  return outcome ? sent : outcome;
+}
+
+Result<void> ProducePipeline::pop_into(std::vector<Chunk>& replies) {
+  const Entry& entry = queue_.front();
+  Result<void> outcome = entry.produce.wants_response()
+                             ? wire::encode_response<wire::ProduceRequest>(
+                                   replies, entry.produce.response(), entry.correlation)
+                             : check_unanswered(entry.produce);
+  queued_bytes_ -= entry.request_bytes;
+  queue_.pop_front();
+  return outcome;
+}
+
+}  // namespace reprise::kafka
