@@ -58,7 +58,7 @@ class Broker {
   void follow_metadata();
   void expire_periodically();
   void report_ignored_settings(const Decision& decision) const;
-  Result<void> reserve_producer_ids();
+  Result<std::shared_ptr<Replica>> leader_of_known(TopicId topic, std::int32_t partition);
 
   const Env& env_;
   const BrokerSettings settings_;
@@ -74,8 +74,7 @@ class Broker {
   Result<void> following_;
   Signal progressed_;
 
-  ProducerIdsReserved producer_ids_;
-  bool reserving_producer_ids_ = false;
+  ProducerIdsReserved producer_ids_;  // What is left of the block.
 
   Scope tasks_;
 };

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <vector>
+
+#include "core/log/leader_epochs.hpp"
+#include "core/log/producers.hpp"
+#include "core/log/segment.hpp"
+
+namespace reprise {
+
+// Drawn when a log's folder is made, so that nothing recorded of an earlier log in the same place
+// is taken for this one's.
+enum class LogId : std::uint64_t {};
+
+// A log as it stood at one offset, below which its segments and indexes are whole and synced.
+struct SavedLog {
+  LogId id{};
+  Offset start{0};
+  // Records below this were reported as synced. To find fewer is damage, not a torn write.
+  Offset synced{0};
+  std::vector<SegmentSummary> segments;
+  LeaderEpochs epochs;
+  ProducerSnapshot producers;
+  // Its files were about to be cut back to here, and may have been, without a sync.
+  bool truncating = false;
+
+  Offset end() const { return segments.back().end; }
+
+  void fields(auto& f) {
+    f(id);
+    f(start);
+    f(synced);
+    f(segments);
+    f(epochs);
+    f(producers);
+    f(truncating);
+  }
+};
+
+// The one file from which recovery starts. It reads nothing that this describes.
+struct Checkpoint {
+  static constexpr Format format{"RPCP", 1};
+  static constexpr std::string_view file_name = "checkpoint";
+
+  // Whatever earlier generations of the journal held is in the segments.
+  std::uint64_t journal_generation = 0;
+  std::vector<SavedLog> logs;
+
+  void fields(auto& f) {
+    f(journal_generation);
+    f(logs);
+  }
+};
+
+}  // namespace reprise

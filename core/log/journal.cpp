@@ -1,0 +1,132 @@
+#include "core/log/journal.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <iterator>
+
+#include "core/env/wait.hpp"
+#include "core/log/file_cursor.hpp"
+
+namespace reprise {
+namespace {
+
+struct JournalRecord {
+  static constexpr Format format{"RPJR", 1};
+
+  std::uint64_t generation = 0;
+  // Secret, and the same throughout a generation. After its last record come the remains of older
+  // ones, which hold producers' bytes; without this, those could pose as the next record.
+  std::uint64_t token = 0;
+  std::vector<JournalEntry> entries;
+
+  void fields(auto& f) {
+    f(generation);
+    f(token);
+    f(entries);
+  }
+};
+
+// Upper bounds on what the encoding adds.
+constexpr std::uint64_t record_overhead = 48;
+constexpr std::uint64_t entry_overhead = 32;
+constexpr std::uint64_t piece_overhead = 5;
+
+constexpr std::size_t journal_read_ahead = 64 * 1024;
+
+// A file grows to its capacity in this many steps, so that a first start need not write it all.
+constexpr std::uint64_t growth_steps = 64;
+
+// Nothing where no intact record stands.
+Result<std::optional<JournalRecord>> next_journal_record(FileCursor& cursor) {
+  const Bytes head = TRY(cursor.peek(seal_size));
+  if (head.empty()) return std::nullopt;
+  const Bytes sealed = TRY(cursor.peek(sealed_size(head.view())));
+  Result<JournalRecord> record = unseal<JournalRecord>(sealed);
+  if (record.code() == ErrorCode::corrupt_message) return std::nullopt;
+  if (!record) return fail(record.code(), "the journal {}", record.error().message);
+  cursor.skip(sealed.size());
+  return std::move(record).value();
+}
+
+// The generation that a file holds, as one record; empty if it is older than `oldest`.
+Result<JournalRecord> read_generation(const Env& env, const std::string& path,
+                                      std::uint64_t oldest) {
+  if (!TRY(await(env, env.disk.exists(path)))) return JournalRecord{};
+  const auto file = TRY(await(env, env.disk.open(path, Open::existing)));
+  const std::uint64_t size = TRY(await(env, file->size()));
+  FileCursor cursor{env, {file, 0, size}, journal_read_ahead};
+
+  std::optional<JournalRecord> whole = TRY(next_journal_record(cursor));
+  if (!whole || whole->generation < oldest) return JournalRecord{};
+  for (;;) {
+    std::optional<JournalRecord> next = TRY(next_journal_record(cursor));
+    if (!next || next->generation != whole->generation || next->token != whole->token) break;
+    std::ranges::move(next->entries, std::back_inserter(whole->entries));
+  }
+  return std::move(*whole);
+}
+
+}  // namespace
+
+Result<std::vector<JournalEntry>> Journal::recover(std::uint64_t checkpointed) {
+  JournalRecord older = TRY(read_generation(env_, path_for(0), checkpointed));
+  JournalRecord newer = TRY(read_generation(env_, path_for(1), checkpointed));
+  if (older.generation > newer.generation) std::swap(older, newer);
+
+  checkpointed_ = checkpointed;
+  generation_ = std::max(checkpointed + 1, newer.generation);
+  position_ = capacity_;
+  std::ranges::move(newer.entries, std::back_inserter(older.entries));
+  return std::move(older.entries);
+}
+
+std::uint64_t Journal::cost_of(const JournalEntry& entry) {
+  return entry_overhead + entry.batches.size() * piece_overhead + total_size(entry.batches);
+}
+
+std::uint64_t Journal::room() const {
+  // This generation's file still holds the one before last, until a checkpoint has retired that.
+  if (generation_ > checkpointed_ + 1) return 0;
+  return capacity_ - std::min(capacity_, position_ + record_overhead);
+}
+
+Result<void> Journal::append(std::vector<JournalEntry> entries, Durability durability) {
+  std::vector<Bytes> pieces = seal(JournalRecord{generation_, token_, std::move(entries)});
+  const std::uint64_t position = position_;
+  const std::uint64_t end = position + total_size(pieces);
+  invariant(room() > 0 && end <= capacity_, "the journal has room for what it is given");
+  position_ = end;
+
+  Slot& slot = slots_[generation_ % slots_.size()];
+  if (!slot.file) TRY(open(slot, path_for(generation_)));
+  pad(pieces, end, slot);
+  TRY(await(env_, slot.file->write(position, std::move(pieces))));
+  if (durability == Durability::written) return {};
+  return await(env_, slot.file->sync());
+}
+
+std::uint64_t Journal::begin_generation() {
+  std::array<std::uint8_t, sizeof token_> secret{};
+  env_.random.secret_bytes(secret);
+  token_ = std::bit_cast<std::uint64_t>(secret);
+  position_ = 0;
+  return ++generation_;
+}
+
+std::string Journal::path_for(std::uint64_t generation) const {
+  return path_in(folder_, fmt::format("journal.{}", generation % slots_.size()));
+}
+
+Result<void> Journal::open(Slot& slot, const std::string& path) {
+  slot.file = TRY(await(env_, env_.disk.open(path, Open::or_create)));
+  slot.size = TRY(await(env_, slot.file->size()));
+  return await(env_, env_.disk.sync_directory(folder_));
+}
+
+void Journal::pad(std::vector<Bytes>& pieces, std::uint64_t end, Slot& slot) const {
+  if (end <= slot.size) return;
+  slot.size = std::min(capacity_, end + capacity_ / growth_steps);
+  pieces.emplace_back(std::string(slot.size - end, '\0'));
+}
+
+}  // namespace reprise

@@ -1,0 +1,75 @@
+// Syncing one file costs about the same whether it took one partition's batches or those of a
+// hundred. So small writes become durable here, all together, and their segments are synced only at
+// the next checkpoint. After a power loss, recovery appends whatever the segments lack.
+//
+// Two files take turns, one generation each, so that commits go on while a checkpoint retires the
+// generation before. They are overwritten in place, which spares a sync the file's metadata.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "core/log/checkpoint.hpp"
+
+namespace reprise {
+
+// A log is synced up to `to`. If `from` is less, it is so by these batches.
+struct JournalEntry {
+  LogId log{};
+  Offset from;
+  Offset to;
+  std::vector<Bytes> batches;  // In pieces.
+
+  void fields(auto& f) {
+    f(log);
+    f(from);
+    f(to);
+    f(batches);
+  }
+};
+
+class Journal {
+ public:
+  // Each file holds `capacity` bytes.
+  Journal(const Env& env, std::string folder, std::uint64_t capacity)
+      : env_(env), folder_(std::move(folder)), capacity_(capacity) {}
+
+  // The entries from generation `checkpointed` on, oldest first. Changes no file. The journal then
+  // has no room until the next checkpoint is durable.
+  Result<std::vector<JournalEntry>> recover(std::uint64_t checkpointed);
+
+  // The bytes that an entry takes at most, and how many more fit.
+  static std::uint64_t cost_of(const JournalEntry& entry);
+  std::uint64_t room() const;
+  bool half_full() const { return position_ > capacity_ / 2; }
+
+  // One at a time. The entries must fit, and belong to the generation current at the call.
+  enum class Durability { synced, written };
+  Result<void> append(std::vector<JournalEntry> entries, Durability durability);
+
+  // A checkpoint begins a generation, and says when it is durable.
+  std::uint64_t begin_generation();
+  void on_checkpointed() { checkpointed_ = generation_; }
+
+ private:
+  struct Slot {
+    std::shared_ptr<File> file;
+    std::uint64_t size = 0;
+  };
+
+  std::string path_for(std::uint64_t generation) const;
+  Result<void> open(Slot& slot, const std::string& path);
+  void pad(std::vector<Bytes>& pieces, std::uint64_t end, Slot& slot) const;
+
+  const Env& env_;
+  std::string folder_;
+  std::uint64_t capacity_;
+  std::array<Slot, 2> slots_;
+  std::uint64_t checkpointed_ = 0;
+  std::uint64_t generation_ = 0;
+  std::uint64_t token_ = 0;
+  std::uint64_t position_ = 0;
+};
+
+}  // namespace reprise

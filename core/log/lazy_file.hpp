@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include <boost/intrusive/list.hpp>
+
+#include "core/env/env.hpp"
+
+namespace reprise {
+
+class OpenFiles;
+
+// A file that is open only while it is among the most recently used, so that a broker can hold
+// more segments than it has descriptors.
+class LazyFile : public boost::intrusive::list_base_hook<> {
+ public:
+  LazyFile(OpenFiles& open_files, std::string path)
+      : open_files_(open_files), path_(std::move(path)) {}
+  LazyFile(const LazyFile&) = delete;
+  LazyFile& operator=(const LazyFile&) = delete;
+  ~LazyFile() { close(); }
+
+  const std::string& path() const { return path_; }
+
+  Result<std::shared_ptr<File>> open(Open mode = Open::existing);
+  void close();
+
+  // For good, because the path may soon name another file.
+  void retire();
+  bool retired() const { return retired_; }
+
+ private:
+  OpenFiles& open_files_;
+  std::string path_;
+  std::shared_ptr<File> file_;
+  bool retired_ = false;
+};
+
+// Outlives the files.
+class OpenFiles {
+ public:
+  explicit OpenFiles(const Env& env) : env_(env) {}
+
+  const Env& env() const { return env_; }
+
+ private:
+  friend LazyFile;
+
+  const Env& env_;
+  boost::intrusive::list<LazyFile> oldest_first_;
+};
+
+}  // namespace reprise

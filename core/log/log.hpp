@@ -1,0 +1,167 @@
+// A partition's records, in segments. Three offsets follow one another through it:
+//
+//   start ........ synced ........ written ........ end
+//                  survives a      survives a       has its
+//                  power loss      crash; readable  offsets
+//
+// An append moves `end` and returns at once. The Committer moves the other two, for all logs
+// together: a log never writes or syncs of its own accord.
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "core/log/journal.hpp"
+#include "core/log/log_folder.hpp"
+
+namespace reprise {
+
+class Committer;
+
+struct LogSettings {
+  std::int64_t segment_bytes = 1 << 30;
+  std::chrono::milliseconds segment_age = std::chrono::days{7};
+  std::int64_t index_interval = 4096;
+  // Nobody waits for this log's syncs, so it gets one only when a segment is finished.
+  bool caches_writes = false;
+};
+
+// Oldest first, and never none. Only the last may be empty.
+using Segments = std::deque<std::shared_ptr<Segment>>;
+
+// What a log's files were found to hold.
+struct LogContents {
+  SavedLog saved;
+  Segments segments;
+  LeaderEpochs epochs;
+  Producers producers;
+  bool differs_from_saved = false;
+};
+
+class Log : public std::enable_shared_from_this<Log> {
+ public:
+  Log(Committer& committer, OpenFiles& open_files, LogIdentity identity, std::string folder,
+      LogContents contents);
+
+  void configure(const LogSettings& settings);
+
+  const LogIdentity& identity() const { return identity_; }
+  const std::string& folder() const { return folder_; }
+  const Segments& segments() const { return segments_; }
+  const LeaderEpochs& epochs() const { return epochs_; }
+  const Producers& producers() const { return producers_; }
+
+  Offset start() const { return start_; }
+  Offset synced() const { return synced_; }
+  Offset written() const { return written_; }
+  Offset end() const { return segments_.back()->end(); }
+
+  // Notified when any of those moves without the caller's doing, and when the log fails.
+  Signal& progress() { return progress_; }
+
+  // A log on a failed disk can still be read. One that is damaged or deleted cannot.
+  Result<void> readable() const { return readable_; }
+  Result<void> writable() const { return writable_; }
+
+  // The batch starts at end(). Never waits.
+  void append(const Batch& batch);
+  // Starts a new segment, unless the last is empty.
+  void roll();
+
+  // Whole batches from the one that holds `from`, out of one segment, and none that reaches past
+  // `limit`, which is at most written().
+  Result<FileRange> read(Offset from, Offset limit, std::uint64_t max_bytes,
+                         bool first_batch_regardless);
+  // The same, in memory, with checksums verified. At least one, if there is one.
+  Result<std::vector<Batch>> read_batches(Offset from, Offset limit, std::uint64_t max_bytes);
+  // The first record at or after `time`, if it is below `limit`.
+  Result<std::optional<TimedOffset>> find_time(Timestamp time, Offset limit);
+  Timestamp max_timestamp() const;
+
+  // Raises start() to `offset` once a checkpoint has made that durable, so that deleted records
+  // never come back. The first returns at once; the second waits.
+  void request_trim(Offset offset);
+  Result<void> trim(Offset offset);
+
+  // Drops, durably, the batch that holds `offset` and all after it. No appends meanwhile.
+  Result<void> truncate(Offset offset);
+
+  void expire_producers(std::chrono::milliseconds lifetime);
+
+  // For good. The second waits until nobody is changing its files.
+  void close(const Error& reason);
+  void wait_until_idle();
+
+ private:
+  friend Committer;
+
+  // Keeps the log from being idle.
+  class Lease {
+   public:
+    explicit Lease(Log& log) : log_(log.shared_from_this()) { ++log.leases_; }
+    Lease(Lease&&) = default;
+    ~Lease();
+
+    Log& operator*() const { return *log_; }
+    Log* operator->() const { return log_.get(); }
+
+   private:
+    std::shared_ptr<Log> log_;
+  };
+
+  Segments::const_iterator segment_holding(Offset offset) const;
+  bool should_roll(const BatchHeader& header) const;
+  Error out_of_range(Offset offset) const;
+
+  Result<void> cut_back(Offset offset);
+  Result<Segments> forget_from(Offset offset);
+
+  // The Committer's steps, in log_commit.cpp.
+  Result<void> write();
+  void keep_for_journal(const std::vector<Bytes>& pieces);
+  void request_sync();
+  std::optional<JournalEntry> take_journal_entry();
+  Result<void> sync_segments();
+  void publish_synced(Offset offset);
+  SavedLog capture();
+  Result<void> flush(const SavedLog& captured);
+  Result<void> on_saved(SavedLog saved);
+  Result<void> remove_files(const Segments& segments);
+  void refuse_writes(const Error& reason);
+
+  const Env& env_;
+  Committer& committer_;
+  OpenFiles& open_files_;
+  const LogIdentity identity_;
+  const std::string folder_;
+  LogSettings settings_;
+
+  Segments segments_;
+  LeaderEpochs epochs_;
+  Producers producers_;
+  SavedLog saved_;  // As in the checkpoint.
+  bool must_save_;
+
+  Offset start_;
+  Offset trim_to_;
+  Offset synced_;
+  Offset written_;
+  // Synced in the segments themselves, as opposed to the journal.
+  Offset synced_in_place_;
+  // The base of the newest segment whose name is known to be durable.
+  Offset listed_;
+
+  // What was written since the last sync, for as long as it is small enough for the journal.
+  std::optional<JournalEntry> for_journal_;
+
+  bool queued_for_write_ = false;
+  bool queued_for_sync_ = false;
+  bool truncating_ = false;
+  int leases_ = 0;
+  Result<void> readable_;
+  Result<void> writable_;
+  Signal progress_;
+  Signal idle_;
+};
+
+}  // namespace reprise

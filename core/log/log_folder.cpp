@@ -1,0 +1,85 @@
+#include "core/log/log_folder.hpp"
+
+#include "core/env/scope.hpp"
+#include "core/env/wait.hpp"
+#include "core/log/segment_files.hpp"
+
+namespace reprise {
+namespace {
+
+// A log's folder ends in a number, so no topic can have this name.
+constexpr std::string_view unused_suffix = ".unused-log";
+
+std::string unused_path(const std::string& data_folder, const LogIdentity& log) {
+  const auto id = static_cast<std::uint64_t>(log.id);
+  return path_in(data_folder, fmt::format("{:016x}{}", id, unused_suffix));
+}
+
+Result<std::optional<LogIdentity>> identify_log(const Env& env, const std::string& data_folder,
+                                                const std::string& name) {
+  const std::string folder = path_in(data_folder, name);
+  auto log = read_sealed_file<LogIdentity>(env, path_in(folder, LogIdentity::file_name));
+  if (log.code() == ErrorCode::corrupt_message) {
+    env.log.error("{}; leaving its folder alone", log.error().message);
+    return std::nullopt;
+  }
+  if (log && (!*log || to_string((*log)->name) != name)) {
+    env.log.warning("{} is not a partition's folder; leaving it alone", folder);
+    return std::nullopt;
+  }
+  return log;
+}
+
+}  // namespace
+
+Result<FoundFolders> find_log_folders(const Env& env, const std::string& data_folder) {
+  FoundFolders found;
+  std::vector<std::string> names;
+  const std::vector<DirectoryEntry> entries = TRY(await(env, env.disk.list(data_folder)));
+  for (const DirectoryEntry& entry : entries) {
+    if (!entry.is_directory || entry.name == "lost+found") continue;
+    if (entry.name.ends_with(unused_suffix)) {
+      found.unused.push_back(path_in(data_folder, entry.name));
+    } else {
+      names.push_back(entry.name);
+    }
+  }
+
+  const auto identify = [&](std::size_t i) -> Result<void> {
+    const std::optional<LogIdentity> log = TRY(identify_log(env, data_folder, names[i]));
+    if (log) found.logs.push_back(*log);
+    return {};
+  };
+  TRY(run_concurrently(env, names.size(), identify));
+  return found;
+}
+
+Result<void> make_log_folder(const Env& env, const std::string& data_folder,
+                             const LogIdentity& log) {
+  const std::string folder = unused_path(data_folder, log);
+  TRY(await(env, env.disk.make_directory(folder)));
+  TRY(write_whole_file(env, path_in(folder, LogIdentity::file_name), seal(log)));
+  // Until a checkpoint knows the log, recovery takes its lowest segment for its start. So that one
+  // must not be lost while a later one survives.
+  const std::string first_segment = path_in(folder, segment_file_name(Offset{0}, records_suffix));
+  TRY(await(env, env.disk.open(first_segment, Open::or_create)));
+  TRY(await(env, env.disk.sync_directory(folder)));
+  return await(env, env.disk.rename(folder, path_in(data_folder, to_string(log.name))));
+}
+
+Result<std::string> disuse_log_folder(const Env& env, const std::string& data_folder,
+                                      const LogIdentity& log) {
+  std::string unused = unused_path(data_folder, log);
+  TRY(await(env, env.disk.rename(path_in(data_folder, to_string(log.name)), unused)));
+  return unused;
+}
+
+Result<void> remove_unused_folder(const Env& env, const std::string& path) {
+  const std::vector<DirectoryEntry> entries = TRY(await(env, env.disk.list(path)));
+  for (const DirectoryEntry& entry : entries) {
+    TRY(await(env, env.disk.remove(path_in(path, entry.name))));
+  }
+  return await(env, env.disk.remove(path));
+}
+
+}  // namespace reprise

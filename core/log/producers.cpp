@@ -1,0 +1,116 @@
+#include "core/log/producers.hpp"
+
+#include <algorithm>
+
+namespace reprise {
+namespace {
+
+// As many as a producer may have in flight.
+constexpr std::size_t remembered_batches = 5;
+
+// Sequences wrap from 2^31-1 to 0.
+std::int32_t sequence_after(const RecentBatch& batch) {
+  const std::int64_t next = std::int64_t{batch.base_sequence} + batch.last_offset_delta + 1;
+  return static_cast<std::int32_t>(next % (std::int64_t{1} << 31));
+}
+
+std::optional<RecentBatch> original_of(const BatchHeader& header, const ProducerState& producer) {
+  for (const RecentBatch& batch : producer.batches) {
+    if (batch.base_sequence == header.base_sequence &&
+        batch.last_offset_delta == header.last_offset_delta) {
+      return batch;
+    }
+  }
+  return std::nullopt;
+}
+
+Error out_of_order(const BatchHeader& header, std::int32_t expected) {
+  return fail(ErrorCode::out_of_order_sequence_number, "producer {} sent sequence {}, not {}",
+              header.producer_id, header.base_sequence, expected);
+}
+
+}  // namespace
+
+Producers::Producers(Safeguards safeguards, const ProducerSnapshot& snapshot)
+    : safeguards_(safeguards), highest_forgotten_(snapshot.highest_forgotten) {
+  for (const ProducerState& producer : snapshot.producers) producers_[producer.id] = producer;
+}
+
+Result<std::optional<RecentBatch>> Producers::check(const BatchHeader& header) const {
+  if (!header.producer_id.known()) return std::nullopt;
+  const auto found = producers_.find(header.producer_id);
+  if (found == producers_.end()) {
+    TRY(check_unknown(header));
+    return std::nullopt;
+  }
+
+  const ProducerState& producer = found->second;
+  if (header.producer_epoch < producer.epoch) {
+    return fail(ErrorCode::invalid_producer_epoch, "producer {} has moved on from epoch {} to {}",
+                producer.id, header.producer_epoch, producer.epoch);
+  }
+  const bool same_epoch = header.producer_epoch == producer.epoch;
+  if (same_epoch && safeguards_.guard_against(Safeguard::retry_not_recognised)) {
+    if (const auto original = original_of(header, producer)) return original;
+  }
+  const std::int32_t expected = same_epoch ? sequence_after(producer.batches.back()) : 0;
+  if (header.base_sequence != expected) return out_of_order(header, expected);
+  return std::nullopt;
+}
+
+// A producer that cannot have been forgotten is new here, and a batch from the middle of its
+// stream has overtaken the first. Once accepted, it would shut the first out for good.
+Result<void> Producers::check_unknown(const BatchHeader& header) const {
+  if (header.base_sequence == 0 || header.producer_id <= highest_forgotten_) return {};
+  if (!safeguards_.guard_against(Safeguard::first_batch_overtaken)) return {};
+  // Kafka refuses it only where nothing was ever written. Elsewhere clients do not expect that
+  // error, which some take as fatal; on this one, all start again in a new epoch.
+  if (header.base_offset == Offset{0}) return out_of_order(header, 0);
+  return fail(ErrorCode::unknown_producer_id, "producer {} is new here, yet sent sequence {}",
+              header.producer_id, header.base_sequence);
+}
+
+void Producers::record(const BatchHeader& header, Timestamp now) {
+  if (!header.producer_id.known()) return;
+  ProducerState& producer = producers_[header.producer_id];
+  if (producer.epoch != header.producer_epoch) producer.batches.clear();
+  if (producer.batches.size() == remembered_batches) {
+    producer.batches.erase(producer.batches.begin());
+  }
+  producer.id = header.producer_id;
+  producer.epoch = header.producer_epoch;
+  producer.last_seen = now;
+  producer.batches.push_back(
+      {header.base_sequence, header.last_offset_delta, header.base_offset, header.max_timestamp});
+}
+
+bool Producers::forget_where(auto is_due) {
+  const auto forget = [&](const auto& entry) {
+    if (!is_due(entry.second)) return false;
+    highest_forgotten_ = std::max(highest_forgotten_, entry.first);
+    return true;
+  };
+  return std::erase_if(producers_, forget) > 0;
+}
+
+bool Producers::expire(Timestamp now, std::chrono::milliseconds lifetime) {
+  return forget_where([&](const ProducerState& producer) {
+    return now.value - producer.last_seen.value >= lifetime.count();
+  });
+}
+
+// A producer may still retry a batch whose records are gone, so only expire() forgets it.
+void Producers::on_trim(Offset start) {
+  if (safeguards_.guard_against(Safeguard::producer_state_dropped)) return;
+  forget_where([&](const ProducerState& producer) {
+    return producer.batches.back().next_offset() <= start;
+  });
+}
+
+ProducerSnapshot Producers::snapshot() const {
+  ProducerSnapshot snapshot{.highest_forgotten = highest_forgotten_};
+  for (const auto& [id, producer] : producers_) snapshot.producers.push_back(producer);
+  return snapshot;
+}
+
+}  // namespace reprise

@@ -1,0 +1,230 @@
+#include "core/log/recovery.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/env/wait.hpp"
+#include "core/log/segment_files.hpp"
+
+namespace reprise {
+namespace {
+
+// The metadata, and so the topic's own interval, is not known yet.
+constexpr std::int64_t recovered_index_interval = LogSettings{}.index_interval;
+
+SavedLog empty_log_at(LogId id, Offset base) {
+  return {.id = id, .start = base, .synced = base, .segments = {SegmentSummary::empty_at(base)}};
+}
+
+LogContents contents_as_saved(OpenFiles& open_files, const std::string& folder,
+                              const SavedLog& saved) {
+  LogContents contents{.saved = saved,
+                       .epochs = saved.epochs,
+                       .producers = {open_files.env().safeguards, saved.producers},
+                       .differs_from_saved = saved.truncating};
+  for (const SegmentSummary& summary : saved.segments) {
+    contents.segments.push_back(std::make_shared<Segment>(open_files, folder, summary));
+  }
+  return contents;
+}
+
+// A log's folder, as it was found.
+class Listing {
+ public:
+  explicit Listing(const std::vector<DirectoryEntry>& entries) {
+    for (const DirectoryEntry& entry : entries) {
+      const std::optional<Offset> base = base_of_segment_file(entry.name);
+      if (!base) continue;
+      sizes_[entry.name] = entry.size;
+      if (entry.name.ends_with(records_suffix)) bases_.insert(*base);
+    }
+  }
+
+  const std::set<Offset>& bases() const { return bases_; }
+  const std::map<std::string, std::uint64_t>& sizes() const { return sizes_; }
+
+  std::uint64_t size_of(Offset base, std::string_view suffix) const {
+    const auto found = sizes_.find(segment_file_name(base, suffix));
+    return found == sizes_.end() ? 0 : found->second;
+  }
+
+  bool has_indexes_of(const SegmentSummary& segment) const {
+    return size_of(segment.base, offset_index_suffix) >=
+               segment.offset_entries * SparseIndex::offset_entry_size &&
+           size_of(segment.base, time_index_suffix) >=
+               segment.time_entries * SparseIndex::time_entry_size;
+  }
+
+ private:
+  std::set<Offset> bases_;
+  std::map<std::string, std::uint64_t> sizes_;
+};
+
+SavedLog starting_point(LogId id, const Evidence& evidence, const Listing& listing) {
+  const std::set<Offset>& bases = listing.bases();
+  SavedLog saved =
+      evidence.saved.value_or(empty_log_at(id, bases.empty() ? Offset{0} : *bases.begin()));
+  // With no checkpoint at all, nothing says what was synced. Only the last segment may be cut.
+  if (!evidence.checkpoint_exists && !bases.empty()) saved.synced = *bases.rbegin();
+  for (const JournalEntry& entry : evidence.journal)
+    saved.synced = std::max(saved.synced, entry.to);
+  return saved;
+}
+
+class Recovery {
+ public:
+  Recovery(OpenFiles& open_files, const std::string& folder, const Listing& listing,
+           const SavedLog& saved)
+      : env_(open_files.env()),
+        open_files_(open_files),
+        folder_(folder),
+        listing_(listing),
+        found_{contents_as_saved(open_files, folder, saved)} {}
+
+  // Damage is corrupt_message.
+  Result<Recovered> run(const std::vector<JournalEntry>& journal) {
+    for (auto& segment : segments()) TRY(verify_saved(segment));
+    const std::uint64_t left_over = TRY(scan_unsaved());
+    TRY(take_from_journal(journal));
+    TRY(check_against_claim());
+    TRY(remove_other_segments());
+    if (left_over > 0) TRY(cut_tail(left_over));
+    if (segments().back()->end() != saved().end()) found_.contents.differs_from_saved = true;
+    return std::move(found_);
+  }
+
+ private:
+  Segments& segments() { return found_.contents.segments; }
+  const SavedLog& saved() const { return found_.contents.saved; }
+
+  Offset end() {
+    return found_.missing.empty() ? segments().back()->end()
+                                  : found_.missing.back().header.next_offset();
+  }
+
+  Result<void> verify_saved(std::shared_ptr<Segment>& segment) {
+    const SegmentSummary summary = segment->summary();
+    const std::uint64_t size = listing_.size_of(summary.base, records_suffix);
+    if (size < summary.size) {
+      return fail(ErrorCode::corrupt_message, "{} has {} of the {} bytes that were synced",
+                  segment->path(), size, summary.size);
+    }
+    if (listing_.has_indexes_of(summary)) return {};
+
+    env_.log.info("rebuilding the indexes of {}", segment->path());
+    segment = std::make_shared<Segment>(open_files_, folder_, summary.emptied());
+    TRY(segment->scan(recovered_index_interval,
+                      [&](const BatchHeader& header) { return header.base_offset < summary.end; }));
+    if (segment->end() != summary.end) {
+      return fail(ErrorCode::corrupt_message, "{} has a bad batch at offset {}", segment->path(),
+                  segment->end());
+    }
+    if (segment != segments().back()) segment->finish();
+    found_.contents.differs_from_saved = true;
+    return segment->flush_companions();
+  }
+
+  // Returns the bytes after the last good batch, in that batch's segment.
+  Result<std::uint64_t> scan_unsaved() {
+    for (;;) {
+      Segment& last = *segments().back();
+      std::uint64_t left_over = 0;
+      if (listing_.size_of(last.base(), records_suffix) > last.summary().size) {
+        left_over = TRY(last.scan(recovered_index_interval,
+                                  [&](const BatchHeader& header) { return take_in(header); }));
+      }
+      if (left_over > 0 || last.empty() || !listing_.bases().contains(last.end())) return left_over;
+      add_segment();
+    }
+  }
+
+  bool take_in(const BatchHeader& header) {
+    LogContents& contents = found_.contents;
+    if (header.leader_epoch < contents.epochs.latest().epoch) return false;
+    contents.epochs.record(header.leader_epoch, header.base_offset);
+    contents.producers.record(header, env_.clock.wall());
+    return true;
+  }
+
+  void add_segment() {
+    segments().back()->finish();
+    const SegmentSummary summary = SegmentSummary::empty_at(segments().back()->end());
+    segments().push_back(std::make_shared<Segment>(open_files_, folder_, summary));
+    segments().back()->set_producers_at_base(found_.contents.producers.snapshot());
+    found_.contents.differs_from_saved = true;
+  }
+
+  Result<void> take_from_journal(const std::vector<JournalEntry>& journal) {
+    for (const JournalEntry& entry : journal) {
+      if (entry.from > end() || entry.to <= end()) continue;
+      for (Bytes rest = join(entry.batches); !rest.empty();) {
+        Batch batch = TRY(parse_batch(rest));
+        rest = rest.from(batch.header.size());
+        if (batch.header.base_offset == end()) found_.missing.push_back(std::move(batch));
+      }
+    }
+    if (!found_.missing.empty()) env_.probes.reached("the journal restores lost batches");
+    return {};
+  }
+
+  Result<void> check_against_claim() {
+    if (end() >= saved().synced) return {};
+    if (!env_.safeguards.guard_against(Safeguard::rot_as_torn_tail)) return {};
+    return fail(ErrorCode::corrupt_message,
+                "{} is good up to offset {}, but offsets up to {} were synced",
+                segments().back()->path(), end(), saved().synced);
+  }
+
+  // Those that a trim had let go, and those beyond a gap.
+  Result<void> remove_other_segments() {
+    const Offset first = segments().front()->base();
+    const Offset last = segments().back()->base();
+    bool removed = false;
+    for (const auto& [name, size] : listing_.sizes()) {
+      const Offset base = *base_of_segment_file(name);
+      if (base >= first && base <= last) continue;
+      TRY(await(env_, env_.disk.remove(path_in(folder_, name))));
+      removed = true;
+    }
+    if (!removed) return {};
+    env_.probes.reached("recovery removes a segment");
+    return await(env_, env_.disk.sync_directory(folder_));
+  }
+
+  Result<void> cut_tail(std::uint64_t left_over) {
+    Segment& last = *segments().back();
+    env_.probes.reached("recovery cuts a torn tail");
+    env_.log.warning("{}: dropping {} bytes of an unfinished write at offset {}", last.path(),
+                     left_over, last.end());
+    TRY(last.cut());
+    found_.contents.differs_from_saved = true;
+    if (!last.empty()) add_segment();
+    return await(env_, env_.disk.sync_directory(folder_));
+  }
+
+  const Env& env_;
+  OpenFiles& open_files_;
+  const std::string& folder_;
+  const Listing& listing_;
+  Recovered found_;
+};
+
+}  // namespace
+
+LogContents empty_contents(OpenFiles& open_files, const std::string& folder, LogId id) {
+  return contents_as_saved(open_files, folder, empty_log_at(id, Offset{0}));
+}
+
+Result<Recovered> recover_log(OpenFiles& open_files, const std::string& folder, LogId id,
+                              const Evidence& evidence) {
+  const Env& env = open_files.env();
+  const Listing listing{TRY(await(env, env.disk.list(folder)))};
+  const SavedLog saved = starting_point(id, evidence, listing);
+  Result<Recovered> recovered = Recovery{open_files, folder, listing, saved}.run(evidence.journal);
+  if (recovered.code() != ErrorCode::corrupt_message) return recovered;
+  return Recovered{.contents = contents_as_saved(open_files, folder, saved),
+                   .damage = Error{ErrorCode::kafka_storage_error, recovered.error().message}};
+}
+
+}  // namespace reprise

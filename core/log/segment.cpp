@@ -1,0 +1,162 @@
+#include "core/log/segment.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "core/env/wait.hpp"
+#include "core/log/file_cursor.hpp"
+#include "core/log/segment_files.hpp"
+
+namespace reprise {
+namespace {
+
+constexpr std::size_t scan_read_ahead = 1024 * 1024;
+
+// Nothing where the file holds no whole batch with a good checksum.
+Result<std::optional<BatchHeader>> intact_batch_at(FileCursor& cursor) {
+  const Bytes start = TRY(cursor.peek(BatchHeader::encoded_size));
+  const Result<BatchHeader> header = parse_header(start.view());
+  if (!header) return std::nullopt;
+  const Bytes whole = TRY(cursor.peek(header->size()));
+  if (!parse_batch(whole)) return std::nullopt;
+  return *header;
+}
+
+}  // namespace
+
+Segment::Segment(OpenFiles& open_files, const std::string& folder, const SegmentSummary& summary)
+    : env_(open_files.env()),
+      summary_(summary),
+      file_(open_files, path_in(folder, segment_file_name(summary.base, records_suffix))),
+      offset_index_(open_files,
+                    path_in(folder, segment_file_name(summary.base, offset_index_suffix)),
+                    SparseIndex::offset_entry_size, summary.offset_entries),
+      time_index_(open_files, path_in(folder, segment_file_name(summary.base, time_index_suffix)),
+                  SparseIndex::time_entry_size, summary.time_entries),
+      producers_path_(path_in(folder, segment_file_name(summary.base, producers_suffix))),
+      written_size_(summary.size),
+      written_end_(summary.end) {}
+
+void Segment::set_producers_at_base(const ProducerSnapshot& snapshot) {
+  summary_.has_producers_file = !snapshot.empty();
+  if (summary_.has_producers_file) unflushed_producers_ = seal(snapshot);
+}
+
+Result<ProducerSnapshot> Segment::producers_at_base() {
+  if (!summary_.has_producers_file) return ProducerSnapshot{};
+  if (!unflushed_producers_.empty()) return unseal<ProducerSnapshot>(join(unflushed_producers_));
+  auto snapshot = TRY(read_sealed_file<ProducerSnapshot>(env_, producers_path_));
+  if (!snapshot) return fail(ErrorCode::kafka_storage_error, "{} is missing", producers_path_);
+  return std::move(*snapshot);
+}
+
+void Segment::append(const Batch& batch, std::int64_t index_interval) {
+  invariant(!finished_, "a finished segment takes no batch");
+  account_for(batch.header, index_interval);
+  unwritten_.push_back(encode_header(batch.header));
+  unwritten_.push_back(batch.records);
+}
+
+void Segment::account_for(const BatchHeader& header, std::int64_t index_interval) {
+  invariant(header.base_offset == summary_.end, "a segment's offsets are in sequence");
+  summary_.last_append = env_.clock.wall();
+  if (empty()) {
+    summary_.first_append = summary_.last_append;
+    summary_.first_timestamp = header.max_timestamp;
+  }
+  if (header.max_timestamp > summary_.max_timestamp) {
+    summary_.max_timestamp = header.max_timestamp;
+    summary_.max_timestamp_offset = header.last_offset();
+  }
+  if (summary_.size - summary_.last_indexed_position > index_interval) {
+    offset_index_.add({relative(header.last_offset()), summary_.size});
+    summary_.offset_entries = offset_index_.count();
+    summary_.last_indexed_position = summary_.size;
+    index_max_timestamp();
+  }
+  summary_.size += header.size();
+  summary_.end = header.next_offset();
+}
+
+void Segment::index_max_timestamp() {
+  if (summary_.max_timestamp <= summary_.last_indexed_timestamp) return;
+  time_index_.add({summary_.max_timestamp.value, relative(summary_.max_timestamp_offset)});
+  summary_.time_entries = time_index_.count();
+  summary_.last_indexed_timestamp = summary_.max_timestamp;
+}
+
+std::uint32_t Segment::relative(Offset offset) const {
+  invariant(offset >= base() && offset - base() <= std::numeric_limits<std::int32_t>::max(),
+            "an index entry can hold every offset of its segment");
+  return static_cast<std::uint32_t>(offset - base());
+}
+
+void Segment::finish() {
+  index_max_timestamp();
+  finished_ = true;
+}
+
+Segment::Unwritten Segment::take_unwritten() {
+  return {written_size_, std::exchange(unwritten_, {}), summary_.end};
+}
+
+Result<void> Segment::write(const Unwritten& unwritten) {
+  invariant(unwritten.position == written_size_, "a segment has one write under way");
+  const std::size_t size = total_size(unwritten.pieces);
+  const auto file = TRY(file_.open(written_size_ == 0 ? Open::or_create : Open::existing));
+  TRY(await(env_, file->write(unwritten.position, unwritten.pieces)));
+  written_size_ += size;
+  written_end_ = unwritten.end;
+  return {};
+}
+
+Result<void> Segment::sync() {
+  const auto file = TRY(file_.open(written_size_ == 0 ? Open::or_create : Open::existing));
+  return await(env_, file->sync());
+}
+
+Result<void> Segment::flush_companions() {
+  TRY(offset_index_.flush(!finished_));
+  TRY(time_index_.flush(!finished_));
+  if (unflushed_producers_.empty()) return {};
+  TRY(write_whole_file(env_, producers_path_, unflushed_producers_));
+  unflushed_producers_ = {};
+  return {};
+}
+
+Result<std::uint64_t> Segment::scan(std::int64_t index_interval,
+                                    const std::function<bool(const BatchHeader&)>& accept) {
+  const auto file = TRY(file_.open());
+  const std::uint64_t file_size = TRY(await(env_, file->size()));
+  const std::uint64_t unknown = file_size - std::min<std::uint64_t>(file_size, summary_.size);
+  FileCursor cursor{env_, {file, summary_.size, unknown}, scan_read_ahead};
+  for (;;) {
+    const std::optional<BatchHeader> header = TRY(intact_batch_at(cursor));
+    if (!header || header->base_offset != summary_.end || !accept(*header)) break;
+    account_for(*header, index_interval);
+    cursor.skip(header->size());
+  }
+  written_size_ = summary_.size;
+  written_end_ = summary_.end;
+  return cursor.remaining();
+}
+
+Result<void> Segment::cut() {
+  if (empty()) {
+    file_.close();
+    return await(env_, env_.disk.remove(path()));
+  }
+  finish();
+  const auto file = TRY(file_.open());
+  TRY(await(env_, file->truncate(summary_.size)));
+  return await(env_, file->sync());
+}
+
+void Segment::retire() {
+  file_.retire();
+  offset_index_.retire();
+  time_index_.retire();
+}
+
+}  // namespace reprise

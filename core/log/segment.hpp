@@ -1,0 +1,135 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "core/log/producers.hpp"
+#include "core/log/sparse_index.hpp"
+#include "core/record/records.hpp"
+
+namespace reprise {
+
+// All that there is to know of a segment without opening its files. The checkpoint keeps it.
+struct SegmentSummary {
+  Offset base;
+  Offset end;
+  std::uint32_t size = 0;
+  Timestamp first_timestamp;
+  Timestamp max_timestamp;
+  Offset max_timestamp_offset;  // The last offset of the first batch to reach it.
+  Timestamp first_append;       // These two by the broker's clock.
+  Timestamp last_append;
+  std::uint32_t offset_entries = 0;
+  std::uint32_t time_entries = 0;
+  std::uint32_t last_indexed_position = 0;
+  Timestamp last_indexed_timestamp;
+  bool has_producers_file = false;
+
+  static SegmentSummary empty_at(Offset base) { return {.base = base, .end = base}; }
+  // For a segment that is to be scanned from its first batch.
+  SegmentSummary emptied() const {
+    return {.base = base, .end = base, .has_producers_file = has_producers_file};
+  }
+
+  void fields(auto& f) {
+    f(base);
+    f(end);
+    f(size);
+    f(first_timestamp);
+    f(max_timestamp);
+    f(max_timestamp_offset);
+    f(first_append);
+    f(last_append);
+    f(offset_entries);
+    f(time_entries);
+    f(last_indexed_position);
+    f(last_indexed_timestamp);
+    f(has_producers_file);
+  }
+};
+
+// A run of batches in one file, with its two indexes, and the producers' state at its base. A batch
+// is appended in memory, later written, and later still synced. Whoever waits holds a shared_ptr.
+class Segment {
+ public:
+  // Its files hold, durably, what the summary says.
+  Segment(OpenFiles& open_files, const std::string& folder, const SegmentSummary& summary);
+
+  const SegmentSummary& summary() const { return summary_; }
+  Offset base() const { return summary_.base; }
+  Offset end() const { return summary_.end; }
+  bool empty() const { return summary_.size == 0; }
+  const std::string& path() const { return file_.path(); }
+
+  void set_producers_at_base(const ProducerSnapshot& snapshot);
+  Result<ProducerSnapshot> producers_at_base();
+
+  void append(const Batch& batch, std::int64_t index_interval);
+  // It takes no more batches.
+  void finish();
+
+  struct Unwritten {
+    std::uint32_t position = 0;
+    std::vector<Bytes> pieces;
+    Offset end;
+  };
+  Unwritten take_unwritten();
+  Result<void> write(const Unwritten& unwritten);
+
+  // What has been written. Names are synced with their folder.
+  Result<void> sync();
+  // The indexes, and the producers' state.
+  Result<void> flush_companions();
+
+  // Whole batches, from the one that holds `from` up to the one that holds `limit`.
+  Result<FileRange> read(Offset from, Offset limit, std::uint64_t max_bytes,
+                         bool first_batch_regardless);
+  Result<std::optional<TimedOffset>> find_time(Timestamp time, Offset from);
+
+  // Takes in the batches that the file holds after the summary's end, for as long as they are
+  // whole and in sequence and `accept` agrees. Returns how many bytes of the file are left over.
+  Result<std::uint64_t> scan(std::int64_t index_interval,
+                             const std::function<bool(const BatchHeader&)>& accept);
+  // Drops what is left over. The file is then never written again, because a socket may still be
+  // sending its old pages; an empty segment starts a new one.
+  Result<void> cut();
+
+  // Closes the files for good. Operations under way may fail.
+  void retire();
+  bool retired() const { return file_.retired(); }
+
+ private:
+  struct Located {
+    std::uint32_t position = 0;
+    BatchHeader header;
+
+    std::uint64_t end() const { return position + header.size(); }
+  };
+  using Wanted = std::function<bool(const Located&)>;
+
+  void account_for(const BatchHeader& header, std::int64_t index_interval);
+  void index_max_timestamp();
+  std::uint32_t relative(Offset offset) const;
+
+  Result<std::optional<Located>> walk(const SparseIndex::Predicate& is_before,
+                                      const Wanted& wanted);
+  Result<Located> batch_holding(Offset offset);
+  Result<Located> batch_across(std::uint64_t position);
+  Result<Located> must_exist(Result<std::optional<Located>> found) const;
+
+  const Env& env_;
+  SegmentSummary summary_;
+  LazyFile file_;
+  SparseIndex offset_index_;
+  SparseIndex time_index_;
+  std::string producers_path_;
+  std::vector<Bytes> unflushed_producers_;
+
+  std::vector<Bytes> unwritten_;
+  std::uint32_t written_size_;
+  Offset written_end_;
+  bool finished_ = false;
+};
+
+}  // namespace reprise

@@ -1,0 +1,25 @@
+// A segment's files are named by its base offset: 00000000000000000042.log.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/base/ids.hpp"
+
+namespace reprise {
+
+constexpr std::string_view records_suffix = ".log";
+constexpr std::string_view offset_index_suffix = ".index";
+constexpr std::string_view time_index_suffix = ".timeindex";
+constexpr std::string_view producers_suffix = ".producers";
+
+constexpr std::string_view segment_suffixes[] = {records_suffix, offset_index_suffix,
+                                                 time_index_suffix, producers_suffix};
+
+std::string segment_file_name(Offset base, std::string_view suffix);
+
+// Nothing if the file is not a segment's.
+std::optional<Offset> base_of_segment_file(std::string_view name);
+
+}  // namespace reprise
