@@ -1,0 +1,250 @@
+#include "net/client/consumer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/text.hpp"
+#include "core/env/wait.hpp"
+#include "net/client/offsets.hpp"
+#include "net/wire/list_offsets.hpp"
+
+namespace reprise::client {
+
+Consumer::Consumer(const Env& env, ConsumerSettings settings)
+    : env_(env),
+      settings_(std::move(settings)),
+      brokers_(env, settings_.client),
+      refresh_at_(env.clock.now()) {}
+
+void Consumer::assign(const std::vector<TopicPartition>& partitions) {
+  whole_topics_.clear();
+  ++assignments_;
+  std::erase_if(cursors_, [&](const auto& entry) {
+    return std::ranges::count(partitions, entry.first) == 0;
+  });
+  for (const TopicPartition& partition : partitions) cursors_.try_emplace(partition);
+  follow_metadata();
+}
+
+void Consumer::assign_all(const std::string& topic) {
+  whole_topics_.insert(topic);
+  refresh_at_ = env_.clock.now();
+}
+
+Result<void> Consumer::seek(const TopicPartition& partition, Offset offset) {
+  const auto cursor = cursors_.find(partition);
+  if (cursor == cursors_.end() || !offset.known()) {
+    return fail(ErrorCode::invalid_request, "cannot seek to {} in {}: {}", offset,
+                quote(to_string(partition)),
+                offset.known() ? "assign it first" : "offsets start at 0");
+  }
+  cursor->second.move_to(offset);
+  return {};
+}
+
+Offset Consumer::position(const TopicPartition& partition) const {
+  const auto cursor = cursors_.find(partition);
+  return cursor == cursors_.end() ? Offset{} : cursor->second.position();
+}
+
+Result<std::vector<PolledRecords>> Consumer::poll(Duration timeout) {
+  const Instant deadline = env_.clock.now() + timeout;
+  const Watch watch{changed_, env_.tasks.current()};
+  while (true) {
+    std::vector<PolledRecords> polled = take_fetched();
+    if (!polled.empty()) return polled;
+    if (std::optional<Error> error = take_error()) return std::move(*error);
+    start_requests();
+    if (env_.clock.now() >= deadline) return polled;
+    const Alarm alarm{env_, refreshing_ ? deadline : std::min(deadline, refresh_at_)};
+    env_.tasks.park();
+  }
+}
+
+std::vector<PolledRecords> Consumer::take_fetched() {
+  std::vector<PolledRecords> polled;
+  std::ptrdiff_t room = settings_.max_poll_records;
+  for (auto& [partition, cursor] : cursors_) {
+    const std::ptrdiff_t count = std::min(room, std::ssize(cursor.fetched));
+    if (count == 0) continue;
+    const auto first = cursor.fetched.begin();
+    polled.push_back({partition,
+                      cursor.topic_id,
+                      {std::make_move_iterator(first), std::make_move_iterator(first + count)}});
+    cursor.fetched.erase(first, first + count);
+    room -= count;
+  }
+  return polled;
+}
+
+std::optional<Error> Consumer::take_error() {
+  for (auto& [partition, cursor] : cursors_) {
+    if (cursor.error) return std::exchange(cursor.error, std::nullopt);
+  }
+  return std::nullopt;
+}
+
+void Consumer::start_requests() {
+  for (const auto& [partition, cursor] : cursors_) {
+    const std::optional<Route> route = brokers_.metadata().route(partition);
+    if (!route) {
+      refresh_at_ = env_.clock.now();
+    } else if (busy_.insert(route->leader.node).second) {
+      tasks_.spawn([this, broker = route->leader.node] { visit(broker); });
+    }
+  }
+  if (!refreshing_ && env_.clock.now() >= refresh_at_) {
+    refreshing_ = true;
+    tasks_.spawn([this] { refresh_metadata(); });
+  }
+}
+
+void Consumer::refresh_metadata() {
+  std::set<std::string> topics = whole_topics_;
+  for (const auto& [partition, cursor] : cursors_) topics.insert(partition.topic);
+  refresh_at_ = env_.clock.after(settings_.client.metadata_max_age);
+  const bool answered = brokers_.refresh(topics).ok();
+  follow_metadata();
+  changed_.notify();
+
+  const auto is_known = [&](const std::string& name) {
+    return brokers_.metadata().topic(name).ok();
+  };
+  const bool satisfied = answered && std::ranges::all_of(topics, is_known);
+  refresh_failures_ = satisfied ? 0 : refresh_failures_ + 1;
+  if (!satisfied) refresh_at_ = env_.clock.now();
+  sleep_for(env_, brokers_.backoff(refresh_failures_));
+  refreshing_ = false;
+  changed_.notify();
+}
+
+void Consumer::follow_metadata() {
+  for (const std::string& topic : whole_topics_) {
+    const Result<const TopicLayout*> layout = brokers_.metadata().topic(topic);
+    for (std::int32_t index = 0; layout && index < (*layout)->partitions(); ++index) {
+      cursors_.try_emplace({topic, index});
+    }
+  }
+  for (auto& [partition, cursor] : cursors_) {
+    const Result<const TopicLayout*> layout = brokers_.metadata().topic(partition.topic);
+    if (!layout || (*layout)->id == cursor.topic_id) continue;
+    if (cursor.topic_id.known()) cursor.move_to({});
+    cursor.topic_id = (*layout)->id;
+  }
+}
+
+void Consumer::visit(NodeId broker) {
+  const Result<void> positioned = reset_positions(broker);
+  const Result<void> fetched = fetch_from(broker);
+  if (positioned && fetched) {
+    failures_.erase(broker);
+  } else {
+    refresh_at_ = env_.clock.now();
+    changed_.notify();
+    sleep_for(env_, brokers_.backoff(++failures_[broker]));
+  }
+  busy_.erase(broker);
+  changed_.notify();
+}
+
+std::vector<Consumer::Asked> Consumer::hungry_partitions_of(NodeId broker) const {
+  std::vector<Asked> hungry;
+  for (const auto& [partition, cursor] : cursors_) {
+    const std::optional<Route> route = brokers_.metadata().route(partition);
+    if (cursor.wants_more() && route && route->leader.node == broker) {
+      hungry.push_back({partition, assignments_, cursor.generation});
+    }
+  }
+  return hungry;
+}
+
+// Null if the cursor was moved or given up while we waited.
+Cursor* Consumer::cursor_of(const Asked& asked) {
+  if (asked.assignment != assignments_) return nullptr;
+  Cursor& cursor = cursors_.at(asked.partition);
+  return cursor.generation == asked.generation ? &cursor : nullptr;
+}
+
+Result<void> Consumer::reset_positions(NodeId broker) {
+  const Timestamp question = settings_.offset_reset == OffsetReset::earliest
+                                 ? wire::ListOffsetsRequest::earliest
+                                 : wire::ListOffsetsRequest::latest;
+  Result<void> outcome;
+  for (const Asked& asked : hungry_partitions_of(broker)) {
+    Cursor* cursor = cursor_of(asked);
+    if (cursor == nullptr || cursor->next_fetch.known()) continue;
+    if (settings_.offset_reset == OffsetReset::none) {
+      cursor->error =
+          fail(ErrorCode::offset_out_of_range, "{} has no position: seek, or set auto.offset.reset",
+               quote(to_string(asked.partition)));
+      continue;
+    }
+    const Result<TimedOffset> found = list_offset(brokers_, asked.partition, question);
+    cursor = cursor_of(asked);
+    if (!found) outcome = found.error();
+    if (found && cursor != nullptr) cursor->move_to(found->offset);
+  }
+  return outcome;
+}
+
+Result<void> Consumer::fetch_from(NodeId broker) {
+  std::vector<Asked> all_asked = hungry_partitions_of(broker);
+  std::erase_if(all_asked, [&](const Asked& one) { return !cursor_of(one)->next_fetch.known(); });
+  if (all_asked.empty()) return {};
+  // Only the first partition is sure of a batch that exceeds the limits, so they take turns.
+  const auto first = static_cast<std::ptrdiff_t>(fetches_++ % all_asked.size());
+  std::ranges::rotate(all_asked, all_asked.begin() + first);
+
+  wire::FetchRequest request{
+      .max_wait_ms = static_cast<std::int32_t>(settings_.fetch_max_wait.count()),
+      .min_bytes = settings_.fetch_min_bytes,
+      .max_bytes = settings_.fetch_max_bytes};
+  for (const Asked& asked : all_asked) {
+    const Cursor& cursor = *cursor_of(asked);
+    entry_for(request.topics, asked.partition.topic, cursor.topic_id)
+        .partitions.push_back(
+            {.index = asked.partition.partition,
+             .current_leader_epoch = brokers_.metadata().route(asked.partition)->leader.epoch,
+             .fetch_offset = cursor.next_fetch,
+             .last_fetched_epoch = cursor.last_epoch,
+             .max_bytes = settings_.max_partition_fetch_bytes});
+  }
+
+  const wire::FetchResponse response = TRY(brokers_.call(broker, request));
+  if (response.error != ErrorCode::none) return Error{response.error, "the fetch was refused"};
+  Result<void> outcome;
+  for (const Asked& asked : all_asked) {
+    Cursor* cursor = cursor_of(asked);
+    if (cursor == nullptr) continue;
+    const auto* answer = find_answer(response, asked.partition, cursor->topic_id);
+    if (answer == nullptr) continue;
+    const Result<void> accepted = accept(asked.partition, *cursor, *answer);
+    if (!accepted) outcome = accepted;
+  }
+  return outcome;
+}
+
+// Fails if the fetch is worth repeating after a pause. Other errors are left in the cursor.
+Result<void> Consumer::accept(const TopicPartition& partition, Cursor& cursor,
+                              const wire::FetchResponse::Partition& answer) const {
+  const auto report = [&](ErrorCode code, std::string_view what) {
+    cursor.error =
+        fail(code, "offset {} of {}: {}", cursor.next_fetch, quote(to_string(partition)), what);
+  };
+  const bool is_astray = answer.error == ErrorCode::offset_out_of_range || answer.diverging_epoch;
+  if (is_astray && settings_.offset_reset == OffsetReset::none) {
+    report(ErrorCode::offset_out_of_range, "not in the log");
+  } else if (is_astray) {
+    // Where the log has been cut and written anew, the consumer goes back to the cut.
+    cursor.move_to(answer.diverging_epoch ? answer.diverging_epoch->end_offset : Offset{});
+  } else if (is_retriable(answer.error)) {
+    return Error{answer.error, std::string{name_of(answer.error)}};
+  } else if (answer.error != ErrorCode::none) {
+    report(answer.error, name_of(answer.error));
+  } else if (const auto absorbed = cursor.absorb(std::get<Bytes>(answer.records)); !absorbed) {
+    report(ErrorCode::corrupt_message, absorbed.error().message);
+  }
+  return {};
+}
+
+}  // namespace reprise::client

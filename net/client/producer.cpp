@@ -1,0 +1,156 @@
+#include "net/client/producer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/text.hpp"
+#include "core/env/wait.hpp"
+#include "net/client/partitioner.hpp"
+#include "net/wire/init_producer_id.hpp"
+
+namespace reprise::client {
+
+Producer::Producer(const Env& env, ProducerSettings settings)
+    : env_(env), settings_(std::move(settings)), brokers_(env, settings_.client) {
+  tasks_.spawn([this] { keep_informed(); });
+  tasks_.spawn([this] { expire_batches(); });
+}
+
+Result<void> Producer::send(ProducerRecord record, OnDelivery on_delivery) {
+  Record content{.timestamp = record.timestamp.known() ? record.timestamp : env_.clock.wall(),
+                 .key = record.key,
+                 .value = std::move(record.value),
+                 .headers = std::move(record.headers)};
+  const std::int64_t size = size_in_batch(content);
+  if (size > std::min(settings_.max_request_size, settings_.buffer_memory)) {
+    return fail(ErrorCode::message_too_large,
+                "a record of {} bytes exceeds max.request.size or buffer.memory", size);
+  }
+
+  const Instant deadline = env_.clock.after(settings_.max_block);
+  const std::int32_t index = TRY(choose_partition(record, size, deadline));
+  const auto has_room = [&] { return accumulator_.bytes() + size <= settings_.buffer_memory; };
+  if (!wait_until(env_, accumulator_.progress, deadline, has_room)) {
+    return Error{ErrorCode::request_timed_out, "buffer.memory stayed full for max.block.ms"};
+  }
+
+  const TopicPartition partition{std::move(record.topic), index};
+  PartitionQueue& queue =
+      accumulator_.queues.try_emplace(partition, settings_, accumulator_.identity, index)
+          .first->second;
+  if (queue.append(std::move(content), std::move(on_delivery), env_.clock.now())) {
+    if (!brokers_.metadata().route(partition)) accumulator_.want_metadata();
+    accumulator_.sendable.notify();
+  }
+  return {};
+}
+
+void Producer::flush() {
+  struct Flushing {
+    int& flushes;
+    ~Flushing() { --flushes; }
+  } const flushing{++accumulator_.flushes};
+  accumulator_.sendable.notify();
+  wait(env_, accumulator_.progress, [&] { return accumulator_.bytes() == 0; });
+}
+
+Result<std::int32_t> Producer::await_partition_count(const std::string& topic, Instant deadline) {
+  if (!partition_counts_.contains(topic)) {
+    topics_.insert(topic);
+    accumulator_.want_metadata();
+    wait_until(env_, accumulator_.progress, deadline, [&] {
+      const ErrorCode code = brokers_.metadata().topic(topic).code();
+      return partition_counts_.contains(topic) || !is_retriable(code);
+    });
+  }
+  if (partition_counts_.contains(topic)) return partition_counts_.at(topic);
+  topics_.erase(topic);
+  return TRY(brokers_.metadata().topic(topic))->partitions();
+}
+
+// Records with no key stick to one partition for a batch's worth of bytes.
+Result<std::int32_t> Producer::choose_partition(const ProducerRecord& record, std::int64_t size,
+                                                Instant deadline) {
+  const std::int32_t count = TRY(await_partition_count(record.topic, deadline));
+  if (record.partition) {
+    if (*record.partition >= 0 && *record.partition < count) return *record.partition;
+    accumulator_.want_metadata();
+    return fail(ErrorCode::unknown_topic_or_partition, "topic {} has no partition {}",
+                quote(record.topic), *record.partition);
+  }
+  if (record.key) return partition_of(record.key->view(), count);
+
+  Sticky& sticky = sticky_[record.topic];
+  if (sticky.bytes_left <= 0 || sticky.partition >= count) {
+    sticky = {static_cast<std::int32_t>(env_.random.between(0, count - 1)), settings_.batch_size};
+  }
+  sticky.bytes_left -= size;
+  return sticky.partition;
+}
+
+void Producer::keep_informed() {
+  std::int64_t failures = 0;
+  while (true) {
+    wait_until(env_, accumulator_.needs_care, env_.clock.after(settings_.client.metadata_max_age),
+               [&] { return accumulator_.metadata_wanted || needs_identity(); });
+    Result<void> outcome = refresh_metadata();
+    if (outcome && needs_identity()) outcome = acquire_identity();
+    accumulator_.sendable.notify();
+
+    const bool satisfied = outcome && !lacks_a_route();
+    if (!satisfied) accumulator_.metadata_wanted = true;
+    failures = satisfied ? 0 : failures + 1;
+    if (accumulator_.metadata_wanted) sleep_for(env_, brokers_.backoff(failures));
+  }
+}
+
+bool Producer::needs_identity() const {
+  return settings_.idempotent && !accumulator_.identity.known();
+}
+
+bool Producer::lacks_a_route() const {
+  for (const std::string& topic : topics_) {
+    if (!partition_counts_.contains(topic)) return true;
+  }
+  return std::ranges::any_of(accumulator_.queues, [&](const auto& entry) {
+    return !entry.second.empty() && !brokers_.metadata().route(entry.first);
+  });
+}
+
+Result<void> Producer::refresh_metadata() {
+  accumulator_.metadata_wanted = false;
+  TRY(brokers_.refresh(topics_));
+  for (const std::string& topic : topics_) {
+    const Result<const TopicLayout*> layout = brokers_.metadata().topic(topic);
+    if (layout) partition_counts_[topic] = (*layout)->partitions();
+  }
+  for (const auto& [id, address] : brokers_.metadata().brokers()) {
+    const auto [entry, is_new] =
+        senders_.try_emplace(id, env_, settings_, brokers_, accumulator_, id);
+    if (is_new) tasks_.spawn([&sender = entry->second] { sender.run(); });
+  }
+  accumulator_.progress.notify();
+  return {};
+}
+
+Result<void> Producer::acquire_identity() {
+  const auto response = TRY(brokers_.call_any(wire::InitProducerIdRequest{}));
+  if (response.error != ErrorCode::none) return Error{response.error, "no producer id was given"};
+  accumulator_.identity.assume(response.producer_id, response.producer_epoch);
+  return {};
+}
+
+// A batch that is made later also expires later, so nothing needs to wake this task.
+void Producer::expire_batches() {
+  while (true) {
+    Instant next = env_.clock.after(settings_.delivery_timeout);
+    for (auto& [partition, queue] : accumulator_.queues) {
+      next = std::min(next, queue.expire(env_.clock.now()).value_or(next));
+    }
+    accumulator_.progress.notify();
+    accumulator_.sendable.notify();
+    sleep_until(env_, next);
+  }
+}
+
+}  // namespace reprise::client

@@ -1,0 +1,34 @@
+#include "net/client/session.hpp"
+
+#include <algorithm>
+
+namespace reprise::client {
+
+Result<std::unique_ptr<Session>> Session::open(const Env& env, const Address& address,
+                                               const ClientSettings& settings) {
+  const Instant connected_by = env.clock.after(settings.connection_setup_timeout);
+  auto session = std::make_unique<Session>(
+      TRY(wire::Channel::connect(env, address, connected_by, settings.client_id)));
+
+  // Every broker since Kafka 2.4 knows this version, so one question is enough.
+  constexpr Version known_to_all = 3;
+  const wire::ApiVersionsRequest question{.software_name = "reprise", .software_version = "0"};
+  wire::ApiVersionsResponse answer = TRY(
+      session->channel_.call(question, known_to_all, env.clock.after(settings.request_timeout)));
+  if (answer.error != ErrorCode::none) {
+    return fail(answer.error, "{} does not say which versions it serves", to_string(address));
+  }
+  session->served_ = std::move(answer.apis);
+  return session;
+}
+
+Result<Version> Session::version_of(const wire::Api& api) const {
+  for (const auto& [key, oldest, newest] : served_) {
+    const Version best = std::min(newest, api.versions.newest);
+    if (key == api.key && best >= std::max(oldest, api.versions.oldest)) return best;
+  }
+  return fail(ErrorCode::unsupported_version, "the broker serves no version of {} that we know",
+              api.name);
+}
+
+}  // namespace reprise::client

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "net/client/client_settings.hpp"
+#include "net/wire/api_versions.hpp"
+#include "net/wire/channel.hpp"
+
+namespace reprise::client {
+
+// A connection to one broker, on which each request goes in the newest version that both know.
+// Pipelining and failures are as for wire::Channel.
+class Session {
+ public:
+  static Result<std::unique_ptr<Session>> open(const Env& env, const Address& address,
+                                               const ClientSettings& settings);
+
+  explicit Session(wire::Channel channel) : channel_(std::move(channel)) {}
+
+  template <class Request>
+  Result<wire::Ticket<Request>> send(const Request& request, Instant deadline) {
+    return channel_.send(request, TRY(version_of(Request::api)), deadline);
+  }
+
+  template <class Request>
+  Result<typename Request::Response> receive(wire::Ticket<Request> ticket, Instant deadline) {
+    return channel_.receive(ticket, deadline);
+  }
+
+  template <class Request>
+  Result<typename Request::Response> call(const Request& request, Instant deadline) {
+    return channel_.call(request, TRY(version_of(Request::api)), deadline);
+  }
+
+  void close() { channel_.close(); }
+  bool is_open() const { return channel_.is_open(); }
+
+ private:
+  Result<Version> version_of(const wire::Api& api) const;
+
+  wire::Channel channel_;
+  std::vector<wire::ApiVersionsResponse::Range> served_;
+};
+
+}  // namespace reprise::client

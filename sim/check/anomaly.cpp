@@ -1,0 +1,27 @@
+#include "sim/check/anomaly.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace reprise::sim {
+namespace {
+
+Time first_moment(const Anomaly& anomaly) {
+  return anomaly.moments.empty() ? Time::max() : anomaly.moments.front().at;
+}
+
+}  // namespace
+
+void Findings::add(Anomaly anomaly) {
+  std::ranges::stable_sort(anomaly.moments, {}, &Event::at);
+  const auto kept = std::ranges::lower_bound(anomalies_, anomaly.kind, {}, &Anomaly::kind);
+  if (kept == anomalies_.end() || kept->kind != anomaly.kind) {
+    anomalies_.insert(kept, std::move(anomaly));
+    return;
+  }
+  const std::int64_t total = kept->count + anomaly.count;
+  if (first_moment(anomaly) < first_moment(*kept)) *kept = std::move(anomaly);
+  kept->count = total;
+}
+
+}  // namespace reprise::sim

@@ -1,0 +1,53 @@
+// One checker for each guarantee. None knows the run's settings: what they allow is reported too.
+#pragma once
+
+#include <vector>
+
+#include "sim/check/anomaly.hpp"
+#include "sim/check/history.hpp"
+#include "sim/check/log_view.hpp"
+
+namespace reprise::sim {
+
+// Runs them all.
+std::vector<Anomaly> check(const History& history);
+
+// What was acknowledged, or delivered, is there at the end, unless a trim or retention reached it.
+void check_lost_writes(const LogView& view, Findings& findings);
+// So are the topics and partitions whose creation was acknowledged.
+void check_lost_partitions(const History& history, Findings& findings);
+// A record is at one offset only.
+void check_duplicates(const LogView& view, Findings& findings);
+// An offset holds one record only.
+void check_inconsistent_offsets(const LogView& view, Findings& findings);
+// A producer's records lie in the order in which it sent them.
+void check_nonmonotonic_sends(const LogView& view, Findings& findings);
+// A record that was refused is not in the log.
+void check_aborted_reads(const LogView& view, Findings& findings);
+
+// What is read is what was sent.
+void check_corrupt_reads(const LogView& view, Findings& findings);
+// And no batch fails a consumer's checks.
+void check_unreadable_batches(const History& history, Findings& findings);
+// A consumer passes over no record, unless a trim or retention reached it.
+void check_poll_skips(const LogView& view, Findings& findings);
+// A consumer never goes back.
+void check_nonmonotonic_polls(const LogView& view, Findings& findings);
+// Each subscriber receives every record that is in the log at the end.
+void check_unseen(const LogView& view, Findings& findings);
+
+// The latest offset never falls below one that was shown to be committed.
+void check_offset_regressions(const LogView& view, Findings& findings);
+// A lookup by time finds the first record at or after that time.
+void check_lookups(const LogView& view, Findings& findings);
+// Records below an acknowledged trim stay gone.
+void check_resurrected_records(const LogView& view, Findings& findings);
+// So do deleted topics, and their records.
+void check_resurrected_topics(const History& history, Findings& findings);
+
+// Without faults, clients get their answers.
+void check_stalls(const History& history, Findings& findings);
+// No invariant fails, and every node starts and stops cleanly.
+void check_nodes(const History& history, Findings& findings);
+
+}  // namespace reprise::sim

@@ -1,0 +1,72 @@
+// What the brokers said about offsets.
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "sim/check/checkers.hpp"
+
+namespace reprise::sim {
+namespace {
+
+constexpr Offset beyond_all{std::numeric_limits<std::int64_t>::max()};
+
+// What had shown, before the question, that the log reached further than the answer says.
+std::optional<Event> evidence_against(const LogView& view, const Bounds& answer) {
+  for (const Placement& placement : view.between(answer.end, beyond_all)) {
+    if (placement.committed_at < answer.asked_at) return describe_sighting(view, placement);
+  }
+  for (const Bounds& earlier : view.log.bounds) {
+    if (earlier.at < answer.asked_at && earlier.end > answer.end) {
+      return Event{earlier.at,
+                   fmt::format("the latest offset of {} is {}", view.name, earlier.end)};
+    }
+  }
+  return std::nullopt;
+}
+
+// A record that shows the answer to be wrong.
+const Placement* evidence_against(const LogView& view, const Lookup& lookup) {
+  const bool found = lookup.offset.known();
+  const Offset first_kept = view.removable_below(lookup.at);
+  for (const Placement& before : view.between(first_kept, found ? lookup.offset : beyond_all)) {
+    const bool was_readable = found || before.committed_at < lookup.asked_at;
+    if (was_readable && !before.lost && before.timestamp >= lookup.target) return &before;
+  }
+  const auto there = view.between(lookup.offset, lookup.offset.next());
+  const auto fits = [&](const Placement& placement) {
+    return placement.timestamp == lookup.timestamp && placement.timestamp >= lookup.target;
+  };
+  return there.empty() || std::ranges::any_of(there, fits) ? nullptr : &there.front();
+}
+
+}  // namespace
+
+void check_offset_regressions(const LogView& view, Findings& findings) {
+  for (const Bounds& answer : view.log.bounds) {
+    std::optional<Event> evidence = evidence_against(view, answer);
+    if (!evidence) continue;
+    findings.add({AnomalyKind::offset_regression,
+                  1,
+                  fmt::format("the latest offset of {} fell to {}", view.name, answer.end),
+                  {std::move(*evidence),
+                   {answer.at, fmt::format("the latest offset is said to be {}", answer.end)}}});
+  }
+}
+
+void check_lookups(const LogView& view, Findings& findings) {
+  for (const Lookup& lookup : view.log.lookups) {
+    const Placement* evidence = evidence_against(view, lookup);
+    if (evidence == nullptr) continue;
+    findings.add({AnomalyKind::wrong_lookup,
+                  1,
+                  fmt::format("time {} in {} led to offset {} (time {}), but offset {} has time {}",
+                              lookup.target, view.name, lookup.offset, lookup.timestamp,
+                              evidence->offset, evidence->timestamp),
+                  {describe_sighting(view, *evidence),
+                   {lookup.at, fmt::format("the lookup of time {} is answered", lookup.target)}}});
+  }
+}
+
+}  // namespace reprise::sim
