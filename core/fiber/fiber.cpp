@@ -63,13 +63,33 @@ struct LentStack {
 
 }  // namespace
 
+// A packaged Boost.Context does not tell AddressSanitizer that the stack changes, so we do.
+template <class Visit>
+[[gnu::no_sanitize_address]] void Fiber::visit_stack(const Visit& visit) {
+#ifdef REPRISE_SANITIZE
+  void* home_state = nullptr;
+  const void* home_stack = nullptr;
+  std::size_t home_size = 0;
+  __sanitizer_start_switch_fiber(&home_state, stack_.bottom, Stack::size);
+  __sanitizer_finish_switch_fiber(sanitizer_state_, &home_stack, &home_size);
+#endif
+  visit();
+#ifdef REPRISE_SANITIZE
+  __sanitizer_start_switch_fiber(ended_ ? nullptr : &sanitizer_state_, home_stack, home_size);
+  __sanitizer_finish_switch_fiber(home_state, nullptr, nullptr);
+#endif
+}
+
 Fiber::Fiber(std::function<void()> body) {
   Context*& newest = newest_context();
   auto run = [this, body = std::move(body)]() mutable {
     std::exchange(body, nullptr)();
     ended_ = true;
   };
-  boost::fibers::fiber{std::allocator_arg, LentStack{stack_}, std::move(run)}.detach();
+  // Boost enters the new stack for a moment, and leaves a frame there.
+  visit_stack([&] {
+    boost::fibers::fiber{std::allocator_arg, LentStack{stack_}, std::move(run)}.detach();
+  });
   context_ = newest;
 }
 
@@ -86,7 +106,10 @@ void Fiber::resume() {
   invariant(Context::active()->is_context(boost::fibers::type::main_context),
             "only the event loop resumes a task");
   swap_exceptions();
-  switch_and_return();
+  visit_stack([this] {
+    context_->resume();
+    if (ended_) Context::active()->suspend();  // The dispatcher frees its context.
+  });
   swap_exceptions();
 }
 
@@ -98,23 +121,6 @@ void Fiber::swap_exceptions() {
   auto* of_thread = reinterpret_cast<Exceptions*>(abi::__cxa_get_globals());
   std::swap(of_thread->caught, exceptions_.caught);
   std::swap(of_thread->uncaught, exceptions_.uncaught);
-}
-
-// A packaged Boost.Context does not tell AddressSanitizer that the stack changes, so we do.
-[[gnu::no_sanitize_address]] void Fiber::switch_and_return() {
-#ifdef REPRISE_SANITIZE
-  void* hub_state = nullptr;
-  const void* hub_stack = nullptr;
-  std::size_t hub_size = 0;
-  __sanitizer_start_switch_fiber(&hub_state, stack_.bottom, Stack::size);
-  __sanitizer_finish_switch_fiber(sanitizer_state_, &hub_stack, &hub_size);
-#endif
-  context_->resume();
-  if (ended_) Context::active()->suspend();  // The dispatcher frees its context.
-#ifdef REPRISE_SANITIZE
-  __sanitizer_start_switch_fiber(ended_ ? nullptr : &sanitizer_state_, hub_stack, hub_size);
-  __sanitizer_finish_switch_fiber(hub_state, nullptr, nullptr);
-#endif
 }
 
 }  // namespace reprise

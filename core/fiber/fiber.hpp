@@ -37,7 +37,8 @@ class Fiber {
   };
 
   void swap_exceptions();
-  void switch_and_return();
+  template <class Visit>
+  void visit_stack(const Visit& visit);
 
   Stack stack_ = acquire_stack();
   boost::fibers::context* context_ = nullptr;

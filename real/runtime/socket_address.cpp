@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <iterator>
 #include <string>
 
 #include <netdb.h>
@@ -55,8 +56,11 @@ std::optional<SocketAddress> parse_literal(const Address& address) {
 }
 
 Result<std::vector<SocketAddress>> look_up(const Address& address) {
-  std::vector<SocketAddress> found = TRY(get_addresses(address, 0));
-  std::ranges::stable_partition(found, [](const auto& one) { return one.family() == AF_INET; });
+  const std::vector<SocketAddress> all = TRY(get_addresses(address, 0));
+  const auto is_ipv4 = [](const SocketAddress& one) { return one.family() == AF_INET; };
+  std::vector<SocketAddress> found;
+  std::ranges::copy_if(all, std::back_inserter(found), is_ipv4);
+  std::ranges::remove_copy_if(all, std::back_inserter(found), is_ipv4);
   return found;
 }
 
