@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "core/env/wait.hpp"
+#include "core/log/data_folder.hpp"
+#include "sim/world/world.hpp"
+
+namespace reprise {
+
+inline constexpr TopicId orders_id{{7}};
+
+// A data folder that is open, with the log orders-0 in it.
+struct OpenLog {
+  const Env& env;
+  DataFolder& folder;
+  Log& log;
+
+  // One batch, of a record for each value.
+  Batch append(const std::vector<std::string>& values, Timestamp time = {1000},
+               ProducerSequence producer = {}, LeaderEpoch epoch = {0}) const;
+  void wait_until_written() const;
+  void wait_until_synced() const;
+  std::vector<Batch> batches() const;
+  std::vector<std::string> values() const;
+};
+
+// A machine whose data folder is opened again and again.
+struct LogRig {
+  explicit LogRig(sim::WorldOptions options = {.rare_turns = false})
+      : world(std::move(options)), machine(world.machine("broker")), drive(machine.drive()) {}
+
+  // Opens the folder, runs the body, and exits without a checkpoint, as a crash would.
+  void run(const std::function<void(const OpenLog&)>& body);
+  // Only opens it.
+  Result<void> try_to_open();
+
+  std::vector<std::string> files_ending(std::string_view suffix) const;
+  // The name and content of every file under a folder.
+  std::map<std::string, std::string> contents(const std::string& folder) const;
+
+  FolderSettings folder_settings{.path = "data",
+                                 .node = {1},
+                                 .journal_bytes = 1024 * 1024,
+                                 .checkpoint_interval = std::chrono::minutes{10}};
+  LogSettings log_settings;
+  sim::World world;
+  sim::Machine& machine;
+  sim::Drive& drive;
+};
+
+Batch batch_of(const std::vector<std::string>& values, Timestamp time = {1000},
+               ProducerSequence producer = {});
+
+template <class Tag, class Number>
+void PrintTo(Id<Tag, Number> id, std::ostream* out) {
+  *out << id.value;
+}
+
+}  // namespace reprise

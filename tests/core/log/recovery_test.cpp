@@ -1,0 +1,145 @@
+#include <gmock/gmock.h>
+
+#include "tests/core/log/log_rig.hpp"
+
+namespace reprise {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::SizeIs;
+
+// Three batches, each too large for the journal, and no checkpoint after them.
+void sync_three_large_batches(LogRig& rig) {
+  rig.run([](const OpenLog& open) {
+    for (const char letter : {'a', 'b', 'c'}) {
+      open.append({std::string(100'000, letter)});
+      open.wait_until_synced();
+    }
+    sleep_for(open.env, std::chrono::seconds{1});
+  });
+}
+
+void checkpoint_four_segments(LogRig& rig) {
+  rig.log_settings = {.segment_bytes = 250, .index_interval = 0};
+  rig.run([](const OpenLog& open) {
+    for (int i = 0; i < 12; ++i) open.append({"x"}, {i}, {{5}, {0}, i});
+    open.folder.checkpoint_everything().value();
+  });
+  ASSERT_THAT(rig.files_ending(".log"), SizeIs(4));
+}
+
+TEST(Recovery, ReadsOnlyWhatCameAfterTheCheckpoint) {
+  LogRig rig;
+  rig.run([](const OpenLog& open) {
+    for (int i = 0; i < 50; ++i) open.append({std::string(100'000, 'x')});
+    open.folder.checkpoint_everything().value();
+    open.append({"after"});
+    open.wait_until_synced();
+  });
+  rig.drive.counters = {};
+  rig.run([](const OpenLog& open) { EXPECT_EQ(open.log.end(), Offset{51}); });
+  EXPECT_LT(rig.drive.counters.bytes_read, 100'000U);
+}
+
+TEST(Recovery, TakesFromTheJournalWhatTheSegmentLost) {
+  LogRig rig;
+  rig.run([](const OpenLog& open) {
+    open.append({"a"});
+    open.append({"b"});
+    open.wait_until_synced();
+  });
+  rig.drive.write(rig.files_ending(".log").front(), "");
+  rig.run([](const OpenLog& open) { EXPECT_THAT(open.values(), ElementsAre("a", "b")); });
+}
+
+TEST(Recovery, CutsATornTailAndGoesOnInANewSegment) {
+  LogRig rig;
+  rig.log_settings.caches_writes = true;
+  rig.run([](const OpenLog& open) {
+    open.append({"a"});
+    open.append({"torn"});
+    open.wait_until_written();
+  });
+  const std::string path = rig.files_ending(".log").front();
+  rig.drive.overwrite(path, rig.drive.read(path).size() - 3, "?");
+  rig.run([](const OpenLog& open) {
+    open.append({"b"});
+    EXPECT_THAT(open.values(), ElementsAre("a", "b"));
+  });
+  EXPECT_THAT(rig.files_ending(".log"), SizeIs(2));
+}
+
+TEST(Recovery, LeavesALogWithARottenSyncedBatchOfflineAndUntouched) {
+  LogRig rig;
+  sync_three_large_batches(rig);
+  rig.drive.overwrite(rig.files_ending(".log").front(), 150'000, "?");
+  const auto before = rig.contents("data/orders-0");
+
+  for (int restart = 0; restart < 3; ++restart) {
+    rig.run([](const OpenLog& open) {
+      ASSERT_FALSE(open.log.readable());
+      EXPECT_THAT(open.log.writable().error().message, HasSubstr("good up to offset 1"));
+      EXPECT_TRUE(open.folder.health());
+    });
+  }
+  EXPECT_TRUE(rig.contents("data/orders-0") == before);
+
+  rig.drive.overwrite(rig.files_ending(".log").front(), 150'000, "b");
+  rig.run([](const OpenLog& open) { EXPECT_THAT(open.values(), SizeIs(3)); });
+}
+
+TEST(Recovery, WouldTakeRotForATornTailWithoutItsSafeguard) {
+  LogRig rig{
+      {.safeguards = Safeguards{}.without(Safeguard::rot_as_torn_tail), .rare_turns = false}};
+  sync_three_large_batches(rig);
+  rig.drive.overwrite(rig.files_ending(".log").front(), 150'000, "?");
+  rig.run([](const OpenLog& open) { EXPECT_THAT(open.values(), SizeIs(1)); });
+}
+
+TEST(Recovery, NoticesAMissingSegment) {
+  LogRig rig;
+  checkpoint_four_segments(rig);
+  rig.drive.remove(rig.files_ending(".log")[1]);
+  rig.run([](const OpenLog& open) {
+    ASSERT_FALSE(open.log.readable());
+    EXPECT_THAT(open.log.readable().error().message, HasSubstr("00000000000000000003.log"));
+  });
+}
+
+TEST(Recovery, RebuildsMissingIndexes) {
+  LogRig rig;
+  checkpoint_four_segments(rig);
+  for (const std::string& path : rig.files_ending("index")) rig.drive.remove(path);
+  rig.run([](const OpenLog& open) {
+    EXPECT_THAT(open.values(), SizeIs(12));
+    EXPECT_EQ(open.log.find_time({7}, {12}).value()->offset, Offset{7});
+  });
+  EXPECT_THAT(rig.files_ending("index"), SizeIs(8));
+}
+
+TEST(Recovery, RefusesADamagedCheckpointAndDoesWithoutOne) {
+  LogRig rig;
+  checkpoint_four_segments(rig);
+  rig.drive.overwrite("data/checkpoint", 20, "???");
+  EXPECT_THAT(rig.try_to_open().error().message, HasSubstr("data/checkpoint is damaged"));
+
+  rig.drive.remove("data/checkpoint");
+  rig.run([](const OpenLog& open) {
+    EXPECT_THAT(open.values(), SizeIs(12));
+    EXPECT_TRUE(open.log.producers().check(batch_of({"x"}, {}, {{5}, {0}, 11}).header).value());
+  });
+}
+
+TEST(Recovery, CutsNoEarlierSegmentWhenThereIsNoCheckpoint) {
+  LogRig rig;
+  rig.folder_settings.journal_bytes = 0;
+  checkpoint_four_segments(rig);
+  rig.drive.remove("data/checkpoint");
+  rig.drive.overwrite(rig.files_ending(".log").front(), 100, "???");
+  rig.run([](const OpenLog& open) { EXPECT_FALSE(open.log.readable()); });
+  EXPECT_THAT(rig.files_ending(".log"), SizeIs(4));
+}
+
+}  // namespace
+}  // namespace reprise
