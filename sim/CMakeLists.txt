@@ -1,1 +1,17 @@
 reprise_library(world core_fiber)
+reprise_library(check core_base)
+reprise_library(cluster sim_world sim_check net_client net_node)
+reprise_library(scenario sim_cluster)
+target_link_libraries(sim_scenario PRIVATE nlohmann_json::nlohmann_json PkgConfig::toml)
+
+# Embeds scenarios/*.toml, as the rows of a table in scenario/built_in.cpp.
+file(GLOB scenario_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/*.toml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scenario_files})
+set(scenario_rows "")
+foreach(scenario_file IN LISTS scenario_files)
+  cmake_path(GET scenario_file STEM scenario_name)
+  file(READ ${scenario_file} scenario_text)
+  string(APPEND scenario_rows "{\"${scenario_name}\", R\"toml(${scenario_text})toml\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT built_in_scenarios.inc CONTENT "@scenario_rows@" @ONLY)
+target_include_directories(sim_scenario PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,134 @@
+#include "real/cli/sim_request.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <limits>
+#include <memory>
+#include <thread>
+
+#include "core/base/nearest_name.hpp"
+#include "core/base/text.hpp"
+#include "sim/scenario/words.hpp"
+
+namespace reprise::cli {
+namespace {
+
+Error no_such_scenario(const std::string& name) {
+  std::vector<std::string_view> known;
+  for (const auto& built_in : sim::built_in_scenarios()) known.push_back(built_in.name);
+  const std::string advice = suggest_nearest_name(name, known);
+  return fail(ErrorCode::invalid_config, "{} is neither a built-in scenario nor a file{}",
+              quote(name), advice.empty() ? "; see reprise sim list" : advice);
+}
+
+Result<std::string> read_scenario_file(const std::string& path) {
+  constexpr std::size_t largest = 16 << 20;
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{std::fopen(path.c_str(), "rb"),
+                                                             std::fclose};
+  if (!file && errno == ENOENT) return no_such_scenario(path);
+  std::string text;
+  char block[65'536];
+  while (file && text.size() <= largest) {
+    const std::size_t count = std::fread(block, 1, sizeof block, file.get());
+    text.append(block, count);
+    if (count < sizeof block) break;
+  }
+  if (!file || std::ferror(file.get()) != 0) {
+    return fail(ErrorCode::invalid_config, "cannot read {}: {}", quote(path), std::strerror(errno));
+  }
+  if (text.size() <= largest) return text;
+  return fail(ErrorCode::invalid_config, "{} is too large to be a scenario", quote(path));
+}
+
+Result<sim::Scenario> load_scenario(const std::string& name, const SimRunOptions& options) {
+  const sim::BuiltInScenario* built_in = sim::find_built_in(name);
+  if (built_in != nullptr) return sim::read_scenario(name, built_in->text, options.overrides);
+  const std::string text = TRY(read_scenario_file(name));
+  return sim::read_scenario(name, text, options.overrides);
+}
+
+Error bad_flag(std::string_view flag, std::string_view value, std::string_view wanted) {
+  return fail(ErrorCode::invalid_config, "{} cannot be {}: write {}", flag, quote(value), wanted);
+}
+
+Result<void> read_seed_range(std::string_view range, SimRequest& request) {
+  const std::size_t dots = range.find("..");
+  const auto first = sim::parse_seed(range.substr(0, dots));
+  const auto last = dots == range.npos ? std::nullopt : sim::parse_seed(range.substr(dots + 2));
+  if (!first || !last || *last < *first) {
+    return bad_flag("--seeds", range, "FIRST..LAST, the lower first, as in 1..1000");
+  }
+  request.first_seed = first;
+  request.further_seeds = *last - *first;
+  return {};
+}
+
+Result<void> read_seeds(const SimRunOptions& options, SimRequest& request) {
+  if (options.seeds && (options.seed || options.duration)) {
+    return Error{ErrorCode::invalid_config, "--seeds goes with neither --seed nor --for: drop one"};
+  }
+  if (options.seeds) return read_seed_range(*options.seeds, request);
+  if (options.seed) {
+    request.first_seed = sim::parse_seed(*options.seed);
+    if (!request.first_seed) return bad_flag("--seed", *options.seed, "a number from 0 to 2^64-1");
+  }
+  if (options.duration) {
+    request.time_limit = sim::parse_duration(*options.duration);
+    if (!request.time_limit)
+      return bad_flag("--for", *options.duration, "a time, as in 30s or 10m");
+    request.further_seeds = std::numeric_limits<std::uint64_t>::max();
+  }
+  return {};
+}
+
+// The log lines of several runs would mingle.
+Result<std::size_t> read_jobs(const SimRunOptions& options) {
+  const std::int64_t cores = std::max(std::thread::hardware_concurrency(), 1U);
+  const std::optional<std::int64_t> jobs = options.jobs ? parse_integer(*options.jobs) : cores;
+  if (options.jobs && (!jobs || *jobs < 1 || *jobs > 1000)) {
+    return bad_flag("--jobs", *options.jobs, "a whole number from 1 to 1000");
+  }
+  return static_cast<std::size_t>(options.logs ? 1 : *jobs);
+}
+
+std::string shell_word(const std::string& word) {
+  constexpr std::string_view plain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./=:,+@";
+  if (!word.empty() && word.find_first_not_of(plain) == word.npos) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string{letter};
+  return quoted + "'";
+}
+
+}  // namespace
+
+Result<SimRequest> read_sim_request(const SimRunOptions& options) {
+  SimRequest request;
+  TRY(read_seeds(options, request));
+  request.jobs = TRY(read_jobs(options));
+  for (const std::string& name : options.without) {
+    request.safeguards = request.safeguards.without(TRY(sim::find_safeguard(name)));
+  }
+  for (const std::string& name : options.scenarios) {
+    request.scenarios.push_back(TRY(load_scenario(name, options)));
+  }
+  if (request.scenarios.empty()) {
+    return Error{ErrorCode::invalid_config, "name a scenario; see reprise sim list"};
+  }
+  if (options.expand && (request.scenarios.size() > 1 || request.is_sweep())) {
+    return Error{ErrorCode::invalid_config, "--expand prints one run: name one scenario and seed"};
+  }
+  return request;
+}
+
+std::string replay_command(const SimRunOptions& options, const std::string& scenario,
+                           std::uint64_t seed) {
+  std::string command = fmt::format("reprise sim run {} --seed {}", shell_word(scenario), seed);
+  for (const std::string& name : options.without) command += " --without " + shell_word(name);
+  for (const std::string& change : options.overrides) command += " --set " + shell_word(change);
+  return command;
+}
+
+}  // namespace reprise::cli

@@ -1,0 +1,103 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "net/client/admin.hpp"
+#include "net/client/consumer.hpp"
+#include "sim/cluster/payload.hpp"
+#include "sim/cluster/workloads.hpp"
+
+namespace reprise::sim {
+namespace {
+
+class Auditor {
+ public:
+  Auditor(const Env& env, Cluster& cluster, const client::ConsumerSettings& settings,
+          const std::string& name)
+      : env_(env),
+        cluster_(cluster),
+        settings_(settings),
+        name_(name),
+        admin_(env, settings.client) {}
+
+  Result<void> audit(const std::string& topic) {
+    const client::TopicLayout layout = TRY(admin_.describe_topic(topic));
+    const auto index = static_cast<std::int32_t>(env_.random.between(0, layout.partitions() - 1));
+    const TopicPartition partition{topic, index};
+    const Bounds bounds = TRY(ask_for_bounds(partition));
+    const Lookup lookup = TRY(look_up_a_time(partition));
+
+    // Those questions name the topic, which may meanwhile have become another.
+    const TopicId id_afterwards = TRY(admin_.describe_topic(topic)).id;
+    if (id_afterwards != layout.id) return {};
+    LogHistory& log = cluster_.history().log({topic, layout.id}, index);
+    log.bounds.push_back(bounds);
+    log.lookups.push_back(lookup);
+    if (bounds.end.value > 0) read_somewhere(partition, bounds);
+    return {};
+  }
+
+ private:
+  Time now() const { return cluster_.world().now(); }
+
+  Result<Bounds> ask_for_bounds(const TopicPartition& partition) {
+    Bounds bounds{.asked_at = now()};
+    bounds.start = TRY(admin_.earliest_offset(partition));
+    bounds.end = TRY(admin_.latest_offset(partition));
+    bounds.at = now();
+    return bounds;
+  }
+
+  Result<Lookup> look_up_a_time(const TopicPartition& partition) {
+    const auto run_ms = std::chrono::ceil<std::chrono::milliseconds>(now()).count();
+    const Timestamp target{env_.clock.wall().value - env_.random.between(0, run_ms)};
+    const Time asked_at = now();
+    const TimedOffset found = TRY(admin_.offset_for_time(partition, target));
+    return Lookup{asked_at, now(), target, found.offset, found.timestamp};
+  }
+
+  // Now and then just below the start, where there must be nothing.
+  void read_somewhere(const TopicPartition& partition, const Bounds& bounds) {
+    const std::int64_t lowest =
+        std::clamp<std::int64_t>(bounds.start.value - 3, 0, bounds.end.value - 1);
+    Reading reading{name_, now(), Offset{env_.random.between(lowest, bounds.end.value - 1)}};
+    client::Consumer consumer{env_, settings_};
+    consumer.assign({partition});
+    consumer.seek(partition, reading.from).value();
+
+    const auto polled = consumer.poll(std::chrono::seconds{1});
+    if (polled.code() == ErrorCode::corrupt_message) {
+      cluster_.history().unreadable_batches.push_back(
+          {now(), fmt::format("{} cannot read {}", name_, polled.error().message)});
+    }
+    if (!polled || polled->empty()) return;
+    reading.polls.push_back({now(), entries_of(polled->front().records)});
+    cluster_.history()
+        .log({partition.topic, polled->front().topic_id}, partition.partition)
+        .readings.push_back(std::move(reading));
+  }
+
+  const Env& env_;
+  Cluster& cluster_;
+  const client::ConsumerSettings& settings_;
+  const std::string& name_;
+  client::Admin admin_;
+};
+
+}  // namespace
+
+Actor::Part auditor_part(Cluster& cluster, const AuditorPlan& plan) {
+  const SettingValues config = cluster.client_config({{"auto.offset.reset", "none"},
+                                                      {"max.partition.fetch.bytes", "1000"},
+                                                      {"request.timeout.ms", "5000"}});
+  const auto settings = consumer_settings(config).value();
+  return [&cluster, plan, settings](const Env& env, Actor& self) {
+    Auditor auditor{env, cluster, settings, self.name()};
+    while (self.pause(env, Duration{env.random.between(0, 2 * plan.every.count())})) {
+      // An audit that meets a fault proves nothing either way.
+      static_cast<void>(auditor.audit(plan.topic));
+    }
+  };
+}
+
+}  // namespace reprise::sim

@@ -1,0 +1,155 @@
+#include "sim/cluster/operator.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "core/metadata/topic_settings.hpp"
+#include "sim/cluster/persist.hpp"
+
+namespace reprise::sim {
+namespace {
+
+// A repeated request may find that the first has done its work.
+template <class T>
+Result<void> done_if(ErrorCode already, const Result<T>& result) {
+  if (result || result.code() == already) return {};
+  return result.error();
+}
+
+template <class T>
+void lower_to(std::optional<T>& limit, T value) {
+  if (value >= T{0}) limit = std::min(limit.value_or(value), value);
+}
+
+}  // namespace
+
+Operator::Operator(Cluster& cluster, const Plan& plan)
+    : cluster_(cluster), history_(cluster.history()), broker_config_(plan.config) {
+  for (const TopicPlan& topic : plan.topics) topics_[topic.name].plan = topic;
+  cluster.world().machine("operator").boot([this](const Env& env) { work(env); });
+}
+
+void Operator::submit(const Fault& fault) {
+  jobs_.push_back(fault);
+  job_submitted_.notify();
+}
+
+void Operator::work(const Env& env) {
+  const SettingValues config = cluster_.client_config({{"request.timeout.ms", "3000"}});
+  client::Admin admin{env, client::load_admin_settings(config).value()};
+  env_ = &env;
+  admin_ = &admin;
+
+  const auto note_refusal = [&](const Result<void>& outcome) {
+    if (!outcome) cluster_.note("the operator is refused: " + outcome.error().message);
+  };
+  for (auto& [name, topic] : topics_) note_refusal(create(topic));
+  created_ = true;
+  while (true) {
+    wait(env, job_submitted_, [&] { return !jobs_.empty(); });
+    note_refusal(carry_out(jobs_.front()));
+    jobs_.pop_front();
+  }
+}
+
+Result<void> Operator::carry_out(const Fault& fault) {
+  Topic& topic = topics_.at(fault.topic);
+  if (fault.kind == FaultKind::add_partitions) {
+    cluster_.note(fmt::format("the operator adds partitions to {}", fault.topic));
+    return grow(topic, topic.plan.partitions + fault.count);
+  }
+  if (fault.kind == FaultKind::recreate_topic) return recreate(topic);
+  if (fault.kind == FaultKind::alter_config) return alter(topic, fault.config);
+
+  for (std::int32_t index = 0; index < topic.plan.partitions; ++index) {
+    if (fault.partition.value_or(index) != index) continue;
+    TRY(persist(*env_, [&] { return trim(topic, index, fault.percent); }));
+  }
+  return {};
+}
+
+Result<void> Operator::create(Topic& topic) {
+  allow_retention(topic.plan);
+  const client::NewTopic wish{topic.plan.name, static_cast<std::int32_t>(topic.plan.partitions),
+                              static_cast<std::int16_t>(topic.plan.replicas.value_or(-1)),
+                              topic.plan.config};
+  const Result<TopicId> id = persist(*env_, [&] { return admin_->create_topic(wish); });
+  TRY(done_if(ErrorCode::topic_already_exists, id));
+  if (id) {
+    topic.key = {wish.name, *id};
+    history_.topics[topic.key].partitions_acknowledged = wish.partitions;
+    return {};
+  }
+  // An earlier request made it, perhaps one from before partitions were added.
+  topic.key = {wish.name, TRY(describe(topic)).id};
+  return grow(topic, wish.partitions);
+}
+
+Result<void> Operator::grow(Topic& topic, std::int64_t partitions) {
+  const auto count = static_cast<std::int32_t>(partitions);
+  Result<void> grown =
+      persist(*env_, [&] { return admin_->create_partitions(topic.key.name, count); });
+  if (grown.code() == ErrorCode::invalid_partitions) {
+    if (TRY(describe(topic)).partitions() >= count) grown = {};
+  }
+  if (!grown) return grown;
+  topic.plan.partitions = count;
+  history_.topics[topic.key].partitions_acknowledged = count;
+  return {};
+}
+
+Result<void> Operator::recreate(Topic& topic) {
+  // Were it deleted unseen, a topic that had been lost would go unnoticed.
+  TRY(describe(topic));
+  cluster_.note(fmt::format("the operator deletes {}, to create it again", topic.key.name));
+  TopicHistory& old = history_.topics[topic.key];
+  old.deletion_asked = true;
+  const Result<void> deleted = persist(*env_, [&] {
+    return done_if(ErrorCode::unknown_topic_id, admin_->delete_topic(topic.key.name, topic.key.id));
+  });
+  if (!deleted) {
+    old.deletion_asked = false;
+    return deleted;
+  }
+  old.deleted_at = cluster_.world().now();
+  return create(topic);
+}
+
+Result<void> Operator::trim(const Topic& topic, std::int32_t index, std::int64_t percent) {
+  const TopicPartition partition{topic.key.name, index};
+  const Offset start = TRY(admin_->earliest_offset(partition));
+  const Offset end = TRY(admin_->latest_offset(partition));
+  const Offset below = start + (end - start) * percent / 100;
+  cluster_.note(fmt::format("the operator trims {} below offset {}", to_string(partition), below));
+
+  history_.trims.push_back({topic.key, index, below, cluster_.world().now()});
+  TRY(admin_->delete_records(partition, below));
+  history_.trims.back().acknowledged_at = cluster_.world().now();
+  return {};
+}
+
+Result<void> Operator::alter(Topic& topic, const SettingValues& config) {
+  for (const auto& [name, value] : config) {
+    cluster_.note(fmt::format("the operator sets {}={} for {}", name, value, topic.key.name));
+    topic.plan.config[name] = value;
+  }
+  allow_retention(topic.plan);
+  return persist(*env_, [&] { return admin_->set_topic_config(topic.key.name, config); });
+}
+
+Result<client::TopicLayout> Operator::describe(const Topic& topic) {
+  return persist(*env_, [&] { return admin_->describe_topic(topic.plan.name); });
+}
+
+void Operator::allow_retention(const TopicPlan& topic) {
+  const SettingValues none;
+  const TopicSettings settings =
+      resolve_topic_settings(SettingLayers{topic.config, none, none, broker_config_});
+  if (!settings.deletes()) return;
+  Retention& retention = history_.retention[topic.name];
+  lower_to(retention.time, settings.retention_ms);
+  lower_to(retention.bytes, settings.retention_bytes);
+}
+
+}  // namespace reprise::sim

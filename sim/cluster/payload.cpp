@@ -1,0 +1,71 @@
+#include "sim/cluster/payload.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/big_endian.hpp"
+#include "core/base/crc32c.hpp"
+#include "core/base/settings.hpp"
+
+namespace reprise::sim {
+namespace {
+
+// Runs of one word, so that every codec finds something to do.
+std::string make_value(RecordId id, std::size_t size, Random& random) {
+  constexpr int repeats = 4;
+  std::string value = fmt::format("{}:", id);
+  if (value.size() >= size) return value;
+  value.reserve(size + repeats * sizeof(std::uint64_t));
+  while (value.size() < size) {
+    const std::uint64_t word = random.next();
+    for (int i = 0; i < repeats; ++i) append_big_endian(value, word);
+  }
+  value.resize(size);
+  return value;
+}
+
+// Null and empty differ, and so does where one part ends and the next begins.
+void add_part(Send& send, const std::optional<Bytes>& part) {
+  send.digest = crc32c(part ? "+" : "-", send.digest);
+  if (!part) return;
+  send.digest = crc32c(part->view(), send.digest);
+  send.bytes += part->size();
+}
+
+Send describe_content(const auto& record) {
+  Send send;
+  add_part(send, record.key);
+  add_part(send, record.value);
+  for (const RecordHeader& header : record.headers) {
+    add_part(send, header.key);
+    add_part(send, header.value);
+  }
+  return send;
+}
+
+}  // namespace
+
+client::ProducerRecord make_record(RecordId id, std::size_t size, Random& random) {
+  client::ProducerRecord record{.key = Bytes{fmt::to_string(id.value)},
+                                .value = Bytes{make_value(id, size, random)}};
+  if (random.one_in(16)) {
+    const Bytes name = Bytes::copy_of("h");
+    record.headers = {{name, std::nullopt}, {name, Bytes{}}, {name, record.key}};
+  }
+  return record;
+}
+
+Send describe_record(const client::ProducerRecord& record) {
+  return describe_content(record);
+}
+
+std::vector<Entry> entries_of(std::span<const Record> records) {
+  std::vector<Entry> entries;
+  entries.reserve(records.size());
+  for (const Record& record : records) {
+    const RecordId id{record.key ? parse_integer(record.key->view()).value_or(-1) : -1};
+    entries.push_back({id, record.offset, record.timestamp, describe_content(record).digest});
+  }
+  return entries;
+}
+
+}  // namespace reprise::sim

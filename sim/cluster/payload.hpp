@@ -1,0 +1,21 @@
+// The records that workloads send: each unique, and recognisable wherever it turns up.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/env/random.hpp"
+#include "net/client/delivery.hpp"
+#include "sim/check/history.hpp"
+
+namespace reprise::sim {
+
+// Its value is `size` bytes long, or as long as it takes to be unique.
+client::ProducerRecord make_record(RecordId id, std::size_t size, Random& random);
+
+// With `bytes` and `digest` filled in.
+Send describe_record(const client::ProducerRecord& record);
+
+std::vector<Entry> entries_of(std::span<const Record> records);
+
+}  // namespace reprise::sim

@@ -1,0 +1,135 @@
+#include "sim/cluster/trial.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "sim/cluster/examiner.hpp"
+#include "sim/cluster/nemesis.hpp"
+#include "sim/cluster/operator.hpp"
+#include "sim/cluster/workloads.hpp"
+
+namespace reprise::sim {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A client may learn of a dead connection only when its request times out. The rest is for
+// recovery, backoffs and catching up.
+Time patience_for(const Plan& plan) {
+  std::chrono::milliseconds slowest = 30s;
+  for (const ProducerPlan& producer : plan.producers) {
+    const auto settings = producer_settings(producer.config).value();
+    slowest = std::max(slowest, settings.client.request_timeout + settings.linger);
+  }
+  for (const ConsumerPlan& consumer : plan.consumers) {
+    slowest = std::max(slowest, consumer_settings(consumer.config)->client.request_timeout);
+  }
+  return std::min<Time>(slowest + 30s, 10min);
+}
+
+class Stage {
+ public:
+  Stage(const Plan& plan, const TrialOptions& options)
+      : plan_(plan),
+        cluster_({.brokers = static_cast<int>(plan.brokers),
+                  .seed = options.seed,
+                  .config = plan.config,
+                  .safeguards = options.safeguards,
+                  .log = options.log}),
+        operator_(cluster_, plan),
+        nemesis_(cluster_, clients_, operator_, plan) {
+    history_.patience = patience_for(plan);
+    start_clients();
+  }
+
+  Trial play() {
+    try {
+      world_.run_for(plan_.duration);
+      settle();
+      examine(cluster_, plan_, clients_.consumers);
+      stop_nodes();
+    } catch (const Failure& failure) {
+      const bool is_assertion = failure.kind == Failure::Kind::invariant;
+      auto& events = is_assertion ? history_.failed_assertions : history_.waits_given_up;
+      events.push_back({world_.now(), failure.what()});
+    }
+    nemesis_.end_calm();
+    Trial trial{.trace_hash = world_.trace_hash(),
+                .simulated = world_.now(),
+                .faults_fired = nemesis_.faults_fired(),
+                .branches = world_.probes().counts()};
+    world_.stop();
+    trial.history = std::move(history_);
+    return trial;
+  }
+
+ private:
+  void start_clients() {
+    for (const ProducerPlan& producer : plan_.producers) {
+      const auto index = static_cast<int>(clients_.producers.size());
+      clients_.producers.emplace_back(world_, fmt::format("producer {}", index),
+                                      producer_part(cluster_, producer, index));
+    }
+    for (const ConsumerPlan& consumer : plan_.consumers) {
+      const std::string name = fmt::format("consumer {}", clients_.consumers.size());
+      clients_.consumers.emplace_back(world_, name, consumer_part(cluster_, consumer));
+      history_.subscriptions.push_back({name, consumer.topic});
+    }
+    for (const AuditorPlan& auditor : plan_.auditors) {
+      clients_.auditors.emplace_back(world_, fmt::format("auditor {}", clients_.auditors.size()),
+                                     auditor_part(cluster_, auditor));
+    }
+  }
+
+  // Afterwards nothing is written any more.
+  void settle() {
+    nemesis_.heal();
+    for (Actor& auditor : clients_.auditors) auditor.crash();
+    for (Actor& producer : clients_.producers) producer.stop();
+    const auto is_quiet = [&] {
+      return operator_.idle() && std::ranges::none_of(clients_.producers, &Actor::running);
+    };
+    if (!world_.run_until(is_quiet, history_.patience)) {
+      if (!operator_.idle()) give_up("after healing, the operator's request never succeeds");
+      world_.machine("operator").crash();
+      for (Actor& producer : clients_.producers) {
+        if (producer.running()) give_up("after healing, " + producer.name() + " gets no answer");
+        producer.crash();
+      }
+    }
+    // For what was sent with weak acks, or given up on, to land.
+    world_.run_for(2s);
+  }
+
+  void stop_nodes() {
+    for (Actor& node : cluster_.nodes()) node.stop();
+    world_.run_until([&] { return std::ranges::none_of(cluster_.nodes(), &Actor::running); },
+                     history_.patience);
+    for (const Actor& node : cluster_.nodes()) {
+      if (!node.running()) continue;
+      history_.node_failures.push_back({world_.now(), node.name() + " does not stop"});
+    }
+  }
+
+  void give_up(std::string text) {
+    history_.waits_given_up.push_back({world_.now(), std::move(text)});
+  }
+
+  const Plan& plan_;
+  Cluster cluster_;
+  World& world_ = cluster_.world();
+  History& history_ = cluster_.history();
+  Clients clients_;
+  Operator operator_;
+  Nemesis nemesis_;
+};
+
+}  // namespace
+
+Trial run_trial(const Plan& plan, const TrialOptions& options) {
+  return Stage{plan, options}.play();
+}
+
+}  // namespace reprise::sim

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "core/env/env.hpp"
+#include "sim/cluster/triggers.hpp"
+
+namespace reprise::sim {
+
+// Stands between a node and its Env, and announces the requests that it receives, the responses
+// that it sends and the branches that it reaches. It adds no delay and draws no number.
+class Wiretap final : private Network, private Probes {
+ public:
+  Wiretap(const Env& env, Triggers& triggers);
+
+  const Env& env() const { return tapped_; }
+
+ private:
+  Future<std::shared_ptr<Listener>> listen(Address address) override;
+  Future<std::shared_ptr<Connection>> connect(Address address) override;
+  std::string host_name() const override { return env_.network.host_name(); }
+  void reached(std::string_view branch) override;
+  bool takes(std::string_view turn) override { return env_.probes.takes(turn); }
+
+  const Env& env_;
+  Triggers& triggers_;
+  const Env tapped_;
+};
+
+// As a Trigger names them: "Produce".
+std::vector<std::string_view> api_names();
+
+}  // namespace reprise::sim

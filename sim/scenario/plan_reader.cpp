@@ -1,0 +1,182 @@
+#include "sim/scenario/plan_reader.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "core/base/text.hpp"
+#include "core/controller/topic_name.hpp"
+#include "core/metadata/topic_settings.hpp"
+#include "sim/cluster/workloads.hpp"
+#include "sim/scenario/words.hpp"
+
+namespace reprise::sim {
+namespace {
+
+constexpr std::size_t most_tables = 100;
+constexpr std::size_t most_faults = 100'000;
+constexpr std::int64_t largest_record = 16 << 20;
+
+using SettingCheck = Result<void> (*)(std::string_view name, std::string_view value);
+
+SettingValues read_config(const Section& section, SettingCheck check) {
+  SettingValues values;
+  for (const auto& [key, value, origin] : section.settings("config")) {
+    if (key == "bootstrap.servers") {
+      section.complain_at("config", "the simulator sets bootstrap.servers itself: remove it");
+    } else if (const Result<void> checked = check(key, value); !checked) {
+      section.complain(fail(checked.code(), "{}: {}", origin, checked.error().message));
+    }
+    values[key] = value;
+  }
+  return values;
+}
+
+void read_cluster(const Section& section, Scenario& scenario) {
+  section.allow_only({"brokers", "config"});
+  scenario.plan.brokers = section.integer("brokers", 1, 100).value_or(1);
+  if (scenario.plan.brokers > 1) {
+    section.complain_at("brokers",
+                        "clusters of several brokers are not built yet: use brokers = 1");
+  }
+
+  const std::vector<SettingAssignment> given = section.settings("config");
+  for (const auto& [key, value, origin] : given) scenario.plan.config[key] = trimmed(value);
+  const Result<LoadedSettings> loaded = load_node_settings(NodeId{1}, given);
+  if (!loaded) return section.complain(loaded.error());
+  std::ranges::copy(loaded->notices, std::back_inserter(scenario.notices));
+
+  // A broker only warns of a name that it does not know. A story that rests on one is wrong.
+  for (const auto& [key, value, origin] : given) {
+    if (is_broker_setting(key)) continue;
+    const std::string warning = load_node_settings(NodeId{1}, {{key, value}})->warnings.at(0);
+    const std::size_t advice = std::min(warning.rfind("; did you mean"), warning.size());
+    section.complain(fail(ErrorCode::invalid_config, "{}: {} is no broker setting{}", origin,
+                          quote(key), warning.substr(advice)));
+  }
+}
+
+TopicPlan read_topic(const Section& section, Scenario& scenario) {
+  section.allow_only({"name", "partitions", "replicas", "config"});
+  section.require("name", "\"orders\"");
+  TopicPlan topic{section.text("name").value_or("")};
+  if (const Result<void> named = check_topic_name(topic.name); !named) {
+    section.complain_at("name", named.error().message);
+  }
+  if (std::ranges::count(scenario.plan.topics, topic.name, &TopicPlan::name) > 0) {
+    section.complain_at("name", fmt::format("there is a topic {} already", quote(topic.name)));
+  }
+  topic.partitions = section.integer("partitions", 1, 1000).value_or(topic.partitions);
+  topic.replicas = section.integer("replicas", 1, 100);
+  if (topic.replicas > scenario.plan.brokers) {
+    section.complain_at("replicas", fmt::format("replicas cannot exceed the brokers, which are {}",
+                                                scenario.plan.brokers));
+  }
+  topic.config = read_topic_config(section, scenario.notices);
+  return topic;
+}
+
+ProducerPlan read_producer(const Section& section, const Plan& plan) {
+  section.allow_only(
+      {"topic", "rate", "burst", "size", "large_size", "large_one_in", "lifetime", "config"});
+  ProducerPlan producer{read_topic_name(section, plan)};
+  producer.rate = section.number("rate", 0.001, 100'000).value_or(producer.rate);
+  producer.burst = section.integer("burst", 1, 10'000).value_or(producer.burst);
+  producer.size = section.integer("size", 0, largest_record).value_or(producer.size);
+  producer.large_size = section.integer("large_size", 0, largest_record).value_or(0);
+  producer.large_one_in =
+      section.integer("large_one_in", 1, 1'000'000).value_or(producer.large_one_in);
+  producer.lifetime = section.duration("lifetime", std::chrono::milliseconds{1}, longest_run);
+  producer.config = read_config(section, client::check_producer_setting);
+  section.accept("config", producer_settings(producer.config));
+  return producer;
+}
+
+ConsumerPlan read_consumer(const Section& section, Scenario& scenario) {
+  section.allow_only({"topic", "group", "config"});
+  ConsumerPlan consumer{read_topic_name(section, scenario.plan), section.text("group"),
+                        read_config(section, client::check_consumer_setting)};
+  section.accept("config", consumer_settings(consumer.config));
+  if (consumer.group) {
+    scenario.notices.push_back(fmt::format(
+        "{}: group is ignored, as groups are not built yet: this consumer reads every partition",
+        section.origin_of("group")));
+  }
+  return consumer;
+}
+
+AuditorPlan read_auditor(const Section& section, const Plan& plan) {
+  section.allow_only({"topic", "every"});
+  AuditorPlan auditor{read_topic_name(section, plan)};
+  auditor.every =
+      section.duration("every", std::chrono::milliseconds{1}, longest_run).value_or(auditor.every);
+  return auditor;
+}
+
+// Every record stays in memory, on the simulated disk and in the history.
+void refuse_what_cannot_fit(const Section& root, const Plan& plan) {
+  constexpr double most_bytes = 4e9;
+  constexpr double history_bytes_a_record = 400;
+  double bytes_a_second = 0;
+  for (const ProducerPlan& producer : plan.producers) {
+    const std::int64_t mean = producer.size + producer.large_size / producer.large_one_in;
+    bytes_a_second += producer.rate * (static_cast<double>(mean) + history_bytes_a_record);
+  }
+  const double bytes = bytes_a_second * std::chrono::duration<double>{plan.duration}.count();
+  if (bytes <= most_bytes) return;
+  root.complain_at("duration", fmt::format("this run would need some {:.0f} GB of memory: shorten "
+                                           "duration, or lower the producers' rate or size",
+                                           bytes / 1e9));
+}
+
+}  // namespace
+
+std::string read_topic_name(const Section& section, const Plan& plan) {
+  if (plan.topics.empty()) {
+    section.complain_at("topic", "the scenario has no topic: add a [[topic]] with a name");
+    return {};
+  }
+  std::vector<std::string_view> names;
+  for (const TopicPlan& topic : plan.topics) names.push_back(topic.name);
+  std::string name = section.text("topic").value_or(plan.topics.front().name);
+  section.accept("topic", find_word(name, names, "[[topic]] of this scenario"));
+  return name;
+}
+
+SettingValues read_topic_config(const Section& section, std::vector<std::string>& notices) {
+  SettingValues values = read_config(section, [](std::string_view name, std::string_view value) {
+    return check_topic_values({{std::string{name}, std::string{value}}});
+  });
+  for (const std::string& sentence : ignored_topic_values(values)) {
+    notices.push_back(fmt::format("{}: {}", section.origin_of("config"), sentence));
+  }
+  return values;
+}
+
+void read_plan(const Section& root, Scenario& scenario) {
+  Plan& plan = scenario.plan;
+  plan.duration =
+      root.duration("duration", std::chrono::milliseconds{1}, longest_run).value_or(plan.duration);
+  if (const std::optional<Section> cluster = root.table("cluster"))
+    read_cluster(*cluster, scenario);
+  for (const Section& section : root.tables("topic", most_tables)) {
+    plan.topics.push_back(read_topic(section, scenario));
+  }
+  if (plan.topics.empty()) read_topic_name(root, plan);
+  for (const Section& section : root.tables("producer", most_tables)) {
+    plan.producers.push_back(read_producer(section, plan));
+  }
+  for (const Section& section : root.tables("consumer", most_tables)) {
+    plan.consumers.push_back(read_consumer(section, scenario));
+  }
+  for (const Section& section : root.tables("auditor", most_tables)) {
+    plan.auditors.push_back(read_auditor(section, plan));
+  }
+  for (const Section& section : root.tables("fault", most_faults)) {
+    plan.faults.push_back(read_fault(section, scenario));
+  }
+  refuse_what_cannot_fit(root, plan);
+}
+
+}  // namespace reprise::sim

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "sim/cluster/trial.hpp"
+#include "sim/scenario/scenario.hpp"
+
+namespace reprise::sim {
+
+struct Finding {
+  Anomaly anomaly;
+  bool expected = false;
+  std::vector<Event> story;  // Its moments, and the faults among them.
+};
+
+struct RunResult {
+  std::string scenario;
+  std::uint64_t seed = 0;
+  std::uint64_t trace_hash = 0;
+  Duration simulated{};
+  std::int64_t acknowledged = 0;
+  std::int64_t consumed = 0;
+  std::int64_t faults = 0;
+  SeededProbes::Counts branches;
+  std::vector<Finding> findings;
+  std::vector<std::string> unmet;  // What the scenario called for, and did not get.
+
+  bool passed() const;
+  bool shows(AnomalyKind kind) const;
+};
+
+// Expands the scenario from the options' seed, plays it, and judges the history.
+RunResult run_scenario(const Scenario& scenario, const TrialOptions& options);
+
+}  // namespace reprise::sim

@@ -1,0 +1,61 @@
+// A failure story, as docs/simulator.md describes its file.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/env/safeguards.hpp"
+#include "sim/check/anomaly.hpp"
+#include "sim/cluster/plan.hpp"
+
+namespace reprise::sim {
+
+inline constexpr std::int64_t scenario_version = 1;
+
+// Without those safeguards, the scenario must show those anomalies.
+struct Proof {
+  std::vector<Safeguard> without;
+  std::vector<AnomalyKind> expect;
+};
+
+struct Chaos {
+  std::vector<FaultKind> faults;
+  Duration every = std::chrono::seconds{5};
+  bool draws_settings = true;
+};
+
+struct Scenario {
+  std::string name;
+  std::string description;
+  std::uint64_t seed = 1;
+  Plan plan;
+  std::vector<AnomalyKind> expect;
+  std::optional<Proof> proves;
+  std::optional<Chaos> chaos;
+  std::vector<std::string> notices;  // What it asks for that has no effect.
+};
+
+// Each override is "PATH=VALUE". An error is invalid_config, and names the place and the fix.
+Result<Scenario> read_scenario(std::string_view name, std::string_view text,
+                               std::span<const std::string> overrides = {});
+
+// Text that reads back as the same scenario, which must have no [chaos].
+std::string write_scenario(const Scenario& scenario);
+
+// The same scenario with no [chaos], but with the faults and the settings that the seed draws.
+Scenario expand(Scenario scenario, std::uint64_t seed);
+
+struct BuiltInScenario {
+  std::string_view name;
+  std::string_view text;
+};
+
+// The files of scenarios/, sorted by name.
+std::span<const BuiltInScenario> built_in_scenarios();
+const BuiltInScenario* find_built_in(std::string_view name);
+
+}  // namespace reprise::sim

@@ -1,0 +1,95 @@
+#include <algorithm>
+#include <limits>
+
+#include <fmt/core.h>
+
+#include "core/base/text.hpp"
+#include "sim/scenario/plan_reader.hpp"
+#include "sim/scenario/words.hpp"
+
+namespace reprise::sim {
+namespace {
+
+constexpr auto anomalies_to_come =
+    std::to_array<std::string_view>({"torn-transaction", "lost-commit", "redelivery", "unprocessed",
+                                     "unsynced-claim", "replica-divergence", "two-leaders"});
+
+// Before anything else: a newer file may well have keys that we do not know.
+void read_version(const Section& root) {
+  const auto version = root.integer("version", 1, std::numeric_limits<std::int32_t>::max());
+  if (version <= scenario_version) return;
+  root.complain_at("version", fmt::format("this scenario has version {}, but this program knows "
+                                          "only up to {}: use a newer reprise",
+                                          *version, scenario_version));
+}
+
+std::vector<AnomalyKind> read_expectations(const Section& section) {
+  std::vector<AnomalyKind> kinds;
+  for (const std::string& word : section.words("expect")) {
+    if (std::ranges::count(anomalies_to_come, word) > 0) {
+      section.complain_at("expect", fmt::format("the checker for {} is not built yet", word));
+    }
+    const auto index = section.accept("expect", find_word(word, anomaly_names, "anomaly"));
+    if (index) kinds.push_back(static_cast<AnomalyKind>(*index));
+  }
+  return kinds;
+}
+
+Proof read_proof(const Section& section) {
+  section.allow_only({"without", "expect"});
+  section.require("without", R"(["retry-not-recognised"])");
+  section.require("expect", R"(["duplicate"])");
+  Proof proof{.expect = read_expectations(section)};
+  for (const std::string& word : section.words("without")) {
+    const std::optional<Safeguard> safeguard = section.accept("without", find_safeguard(word));
+    if (safeguard) proof.without.push_back(*safeguard);
+  }
+  return proof;
+}
+
+Chaos read_chaos(const Section& section, const Plan& plan) {
+  section.allow_only({"faults", "every", "settings"});
+  Chaos chaos;
+  for (const std::string& word : section.words("faults")) {
+    const std::optional<FaultKind> kind = section.accept("faults", find_fault(word));
+    if (kind) chaos.faults.push_back(*kind);
+  }
+  for (std::size_t kind = 0; !section.has("faults") && kind < fault_names.size(); ++kind) {
+    chaos.faults.push_back(static_cast<FaultKind>(kind));
+  }
+  const Duration shortest = std::chrono::ceil<std::chrono::milliseconds>(plan.duration / 20'000);
+  chaos.every = section.duration("every", shortest, longest_run).value_or(chaos.every);
+  chaos.draws_settings = section.flag("settings").value_or(chaos.draws_settings);
+  return chaos;
+}
+
+}  // namespace
+
+Result<Scenario> read_scenario(std::string_view name, std::string_view text,
+                               std::span<const std::string> overrides) {
+  Value document = TRY(parse_document(text, name));
+  for (const std::string& assignment : overrides) TRY(apply_override(document, assignment));
+
+  std::optional<Error> complaint;
+  const Section root{document, "a scenario", complaint};
+  read_version(root);
+  for (const std::string_view key : {"check", "app"}) {
+    if (!root.has(key)) continue;
+    root.complain_at(key, fmt::format("{} is for `sim serve`, which is not built yet", key));
+  }
+  root.allow_only({"version", "description", "duration", "seed", "expect", "cluster", "topic",
+                   "producer", "consumer", "auditor", "fault", "chaos", "proves"});
+  root.require("version", "1");
+
+  Scenario scenario{.name = std::string{name},
+                    .description = root.text("description").value_or(""),
+                    .seed = root.seed("seed").value_or(1),
+                    .expect = read_expectations(root)};
+  read_plan(root, scenario);
+  if (const auto proves = root.table("proves")) scenario.proves = read_proof(*proves);
+  if (const auto chaos = root.table("chaos")) scenario.chaos = read_chaos(*chaos, scenario.plan);
+  if (complaint) return *complaint;
+  return scenario;
+}
+
+}  // namespace reprise::sim

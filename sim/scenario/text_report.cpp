@@ -1,0 +1,46 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "core/base/text.hpp"
+#include "sim/check/log_view.hpp"
+#include "sim/scenario/report.hpp"
+
+namespace reprise::sim {
+namespace {
+
+std::string story_as_text(const std::vector<Event>& story) {
+  std::string text;
+  for (const auto& [at, sentence] : story) {
+    const double seconds = std::chrono::duration<double>{at}.count();
+    const std::string time = at == Time::max() ? "end" : fmt::format("{:.3f}s", seconds);
+    text += fmt::format("{:>9}  {}\n", time, printable(sentence));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string report_as_text(const RunResult& result, std::string_view replay_command) {
+  const std::string run = fmt::format("{}, seed {}", printable(result.scenario), result.seed);
+  auto told = std::ranges::find(result.findings, false, &Finding::expected);
+  if (told == result.findings.end()) told = result.findings.begin();
+
+  std::string text;
+  for (const Finding& finding : result.findings) {
+    const Anomaly& anomaly = finding.anomaly;
+    text += fmt::format("{}: {}{}: {}", run, name_of(anomaly.kind),
+                        finding.expected ? ", as expected" : "", printable(anomaly.detail));
+    text += anomaly.count > 1 ? fmt::format(" ({} in all)\n", anomaly.count) : "\n";
+    if (&finding == &*told) text += story_as_text(finding.story);
+  }
+  for (const std::string& unmet : result.unmet) text += fmt::format("{}: {}\n", run, unmet);
+  if (!result.passed()) return text + fmt::format("replay: {}\n", printable(replay_command));
+
+  return text +
+         fmt::format("{}: passed: {} acknowledged, {} consumed, {} in {:.1f}s (trace {:016x})\n",
+                     run, result.acknowledged, result.consumed, count_of(result.faults, "fault"),
+                     std::chrono::duration<double>{result.simulated}.count(), result.trace_hash);
+}
+
+}  // namespace reprise::sim
