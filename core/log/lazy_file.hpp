@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include <boost/intrusive/list.hpp>
 
@@ -24,6 +25,9 @@ class LazyFile : public boost::intrusive::list_base_hook<> {
   const std::string& path() const { return path_; }
 
   Result<std::shared_ptr<File>> open(Open mode = Open::existing);
+  // For a reader that will hold the file for as long as its client takes. Fails, for now, rather
+  // than let slow clients use up the descriptors that writes need.
+  Result<std::shared_ptr<File>> lend();
   void close();
 
   // For good, because the path may soon name another file.
@@ -47,8 +51,14 @@ class OpenFiles {
  private:
   friend LazyFile;
 
+  std::size_t most_open() const;
+  void forget_released();
+  bool too_many_linger();
+
   const Env& env_;
   boost::intrusive::list<LazyFile> oldest_first_;
+  // Closed here, and still open because somebody holds them.
+  std::vector<std::weak_ptr<File>> lingering_;
 };
 
 }  // namespace reprise

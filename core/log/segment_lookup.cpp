@@ -67,6 +67,7 @@ Result<Segment::Located> Segment::batch_across(std::uint64_t position) {
 
 Result<FileRange> Segment::read(Offset from, Offset limit, std::uint64_t max_bytes,
                                 bool first_batch_regardless) {
+  auto file = TRY(file_.lend());
   std::uint64_t stop = written_size_;
   if (limit < written_end_) stop = TRY(batch_holding(limit)).position;
 
@@ -78,7 +79,6 @@ Result<FileRange> Segment::read(Offset from, Offset limit, std::uint64_t max_byt
     stop = TRY(batch_across(first.position + max_bytes)).position;
   }
   if (stop <= first.position) return FileRange{};
-  auto file = TRY(file_.open());
   return FileRange{std::move(file), first.position, stop - first.position};
 }
 

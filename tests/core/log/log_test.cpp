@@ -155,6 +155,24 @@ TEST(Log, HoldsMoreSegmentsThanItMayKeepOpen) {
   });
 }
 
+TEST(Log, RefusesReadersBeforeTheyHoldTheDescriptorsThatWritesNeed) {
+  LogRig rig;
+  rig.drive.open_file_budget = 100;
+  rig.log_settings.segment_bytes = 1;
+  rig.run([&](const OpenLog& open) {
+    for (int i = 0; i < 300; ++i) open.append({"x"});
+    open.folder.checkpoint_everything().value();
+    std::vector<Result<FileRange>> unsent;
+    for (Offset from{0}; from < open.log.end(); from = from.next()) {
+      unsent.push_back(open.log.read(from, open.log.end(), 1000, true));
+    }
+    EXPECT_EQ(unsent.back().code(), ErrorCode::kafka_storage_error);
+    EXPECT_LE(rig.drive.open_files(), 100U + 2U);
+    unsent.clear();
+    EXPECT_THAT(open.values(), SizeIs(300));
+  });
+}
+
 TEST(Retention, LetsGoOfWholeSegmentsByAgeOrSizeAndNeverPassesItsLimit) {
   LogRig{}.run([](const OpenLog& open) {
     std::int64_t size = 0;
