@@ -33,8 +33,4 @@ class Signal {
   boost::intrusive::list<Watch, boost::intrusive::constant_time_size<false>> watches_;
 };
 
-inline Watch::Watch(Signal& signal, Task& task) : task_(task) {
-  signal.watches_.push_back(*this);
-}
-
 }  // namespace reprise

@@ -1,72 +1,16 @@
 #include "real/runtime/runtime.hpp"
 
-#include <algorithm>
 #include <csignal>
 #include <exception>
-#include <random>
-
-#include <openssl/rand.h>
-#include <sys/resource.h>
 
 #include "core/env/wait.hpp"
+#include "real/runtime/descriptor_budget.hpp"
 #include "real/runtime/stderr_logger.hpp"
 #include "real/runtime/system_disk.hpp"
 #include "real/runtime/system_network.hpp"
+#include "real/runtime/system_random.hpp"
 
 namespace reprise::real {
-namespace {
-
-class SystemRandom final : public Random {
- public:
-  std::uint64_t next() override { return engine_(); }
-
-  void secret_bytes(std::span<std::uint8_t> out) override {
-    const int status = RAND_bytes(out.data(), static_cast<int>(out.size()));
-    invariant(status == 1, "OpenSSL has random bytes");
-  }
-
- private:
-  static std::mt19937_64 seeded_engine() {
-    std::random_device device;
-    std::seed_seq seeds{device(), device(), device(), device()};
-    return std::mt19937_64{seeds};
-  }
-
-  std::mt19937_64 engine_ = seeded_engine();
-};
-
-class PoolWorkers final : public Workers {
- public:
-  explicit PoolWorkers(ThreadPool& pool) : pool_(pool) {}
-
-  Future<void> run(std::function<void()> job) override {
-    const Promise<void> promise;
-    pool_.submit(std::move(job), [promise] { promise.complete({}); });
-    return promise.future();
-  }
-
- private:
-  ThreadPool& pool_;
-};
-
-struct DescriptorBudget {
-  std::size_t files;
-  std::size_t connections;
-};
-
-DescriptorBudget claim_descriptors() {
-  rlimit limit{};
-  ::getrlimit(RLIMIT_NOFILE, &limit);
-  const rlimit raised{limit.rlim_max, limit.rlim_max};
-  const std::size_t all =
-      ::setrlimit(RLIMIT_NOFILE, &raised) == 0 ? limit.rlim_max : limit.rlim_cur;
-  // For listeners, directories, lookups, and files that only a range or a worker still holds.
-  const std::size_t spare = std::min(all / 2, std::max<std::size_t>(all / 16, 64));
-  const std::size_t files = all / 4;
-  return {files, all - files - spare};
-}
-
-}  // namespace
 
 struct Runtime::Parts {
   explicit Parts(Level log_level) : log(log_level) {}

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/env/future.hpp"
+#include "core/env/workers.hpp"
 #include "real/runtime/loop.hpp"
 
 namespace reprise::real {
@@ -55,6 +56,20 @@ class ThreadPool {
   std::condition_variable news_;
   std::deque<std::unique_ptr<Job>> queue_;
   bool stopping_ = false;
+};
+
+class PoolWorkers final : public Workers {
+ public:
+  explicit PoolWorkers(ThreadPool& pool) : pool_(pool) {}
+
+  Future<void> run(std::function<void()> job) override {
+    const Promise<void> promise;
+    pool_.submit(std::move(job), [promise] { promise.complete({}); });
+    return promise.future();
+  }
+
+ private:
+  ThreadPool& pool_;
 };
 
 // Apart, so that no kind of work queues behind another.

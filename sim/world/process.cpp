@@ -108,9 +108,12 @@ void Process::schedule_turn() {
 
 // A live process runs one task in a turn, and a dead one unwinds as far as it can.
 void Process::take_turn() {
-  std::uint64_t resumes_left = dead_ ? universe_.options.most_steps_per_instant : 1;
-  turn_.emplace();
-  while (resumes_left-- > 0 && scheduler_.ready_count() > 0 && !universe_.abandoned) resume_one();
+  turn_.emplace();  // Tasks that become ready meanwhile need no turn of their own yet.
+  for (auto left = universe_.options.most_steps_per_instant; left > 0; --left) {
+    if (scheduler_.ready_count() == 0 || universe_.abandoned) break;
+    resume_one();
+    if (!dead_) break;
+  }
   turn_.reset();
   schedule_turn();
 }

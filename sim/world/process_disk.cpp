@@ -185,7 +185,9 @@ void ProcessDisk::cut() {
 }
 
 Bytes ProcessDisk::read_now(const FileRange& range) {
-  return static_cast<const OpenFile&>(*range.file).content().read(range.position, range.size);
+  const auto* file = dynamic_cast<const OpenFile*>(range.file.get());
+  invariant(file != nullptr, "a range is of a file that the Disk opened");
+  return file->content().read(range.position, range.size);
 }
 
 void ProcessDisk::complete_after(Duration delay, std::function<void()> complete) {

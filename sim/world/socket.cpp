@@ -1,7 +1,6 @@
 #include "sim/world/socket.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "core/base/crc32c.hpp"

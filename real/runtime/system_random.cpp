@@ -1,0 +1,20 @@
+#include "real/runtime/system_random.hpp"
+
+#include <openssl/rand.h>
+
+#include "core/base/invariant.hpp"
+
+namespace reprise::real {
+
+SystemRandom::SystemRandom() {
+  std::random_device device;
+  std::seed_seq seeds{device(), device(), device(), device()};
+  engine_.seed(seeds);
+}
+
+void SystemRandom::secret_bytes(std::span<std::uint8_t> out) {
+  const int status = RAND_bytes(out.data(), static_cast<int>(out.size()));
+  invariant(status == 1, "OpenSSL has random bytes");
+}
+
+}  // namespace reprise::real
