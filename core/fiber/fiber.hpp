@@ -5,7 +5,7 @@
 #include "core/fiber/stack.hpp"
 
 namespace boost::fibers {
-class context;
+class context;  // NOLINT(readability-identifier-naming)
 }
 
 namespace reprise {

@@ -47,6 +47,7 @@ Runtime::Runtime(RuntimeOptions options) : parts_(std::make_unique<Parts>(option
   if (options.catch_stop_signals) parts_->catch_stop_signals();
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): if the event loop itself fails, nothing can go on.
 Runtime::~Runtime() {
   parts_->loop.run_until([this] { return parts_->pools.idle(); });
 }

@@ -6,7 +6,7 @@
 #include "core/env/logger.hpp"
 
 namespace spdlog {
-class logger;
+class logger;  // NOLINT(readability-identifier-naming)
 }
 
 namespace reprise::real {

@@ -8,9 +8,9 @@ namespace reprise::sim {
 namespace {
 
 template <class T>
-T or_throw(Result<T> result, std::string_view path) {
+T or_throw(const Result<T>& result, std::string_view path) {
   if (!result) throw std::runtime_error{fmt::format("{}: {}", path, result.error().message)};
-  return std::move(result).value();
+  return result.value();
 }
 
 void sync_name(const FileSystem& files, std::string_view path) {

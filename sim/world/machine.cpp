@@ -46,8 +46,9 @@ void Machine::cut_processes() {
 }
 
 void Machine::kill_processes() {
-  // By index, because a destructor that runs meanwhile may boot another.
-  for (std::size_t i = 0, count = processes_.size(); i < count; ++i) processes_[i]->kill();
+  // A destructor that runs meanwhile may boot another, which is spared.
+  const std::size_t doomed = processes_.size();
+  for (std::size_t i = 0; i < doomed; ++i) processes_[i]->kill();
 }
 
 }  // namespace reprise::sim

@@ -169,7 +169,7 @@ Future<std::shared_ptr<DirectoryLock>> ProcessDisk::lock(std::string directory) 
                  [this, directory]() -> Result<std::shared_ptr<DirectoryLock>> {
                    const auto stored = TRY(drive_.files_.directory(directory));
                    if (Lock::is_held(*stored)) return Error{.message = "it is in use"};
-                   const auto lock = std::make_shared<Lock>(*this);
+                   auto lock = std::make_shared<Lock>(*this);
                    stored->lock = lock;
                    return lock;
                  });

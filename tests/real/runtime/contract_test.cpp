@@ -135,6 +135,7 @@ TEST_P(Contract, AWriteMayBeLargeAndOfThousandsOfPieces) {
   run([&](const Env& env) {
     for (const std::size_t piece_size : {10, 2000}) {
       std::vector<Bytes> pieces;
+      pieces.reserve(3000);
       for (std::size_t i = 0; i < 3000; ++i) {
         pieces.push_back(whole.slice(i * piece_size, piece_size));
       }
