@@ -44,7 +44,7 @@ class SnappyDecompressor final : public Decompressor {
   Result<ByteView> take_block() {
     if (!framed_) return std::exchange(rest_, {});
     if (rest_.size() < sizeof(std::uint32_t)) return damaged_compression("snappy", "it ends early");
-    const auto size = load_big_endian<std::uint32_t>(rest_.data());
+    const auto size = load_big_endian<std::uint32_t>(&rest_.front());
     rest_.remove_prefix(sizeof size);
     if (rest_.size() < size) return damaged_compression("snappy", "it ends early");
     return std::exchange(rest_, rest_.substr(size)).substr(0, size);

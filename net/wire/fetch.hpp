@@ -92,22 +92,23 @@ struct FetchResponse {
   }
 };
 
+// Not nested, because clang cannot emplace an optional of a nested struct that has defaults.
+struct ReplicaState {
+  NodeId id;
+  std::int64_t epoch = -1;
+
+  void fields(auto& f) {
+    f(id);
+    f(epoch);
+  }
+};
+
 struct FetchRequest {
   static constexpr Api api{.key = 1, .name = "Fetch", .versions = {4, 18}, .flexible_from = 12};
   using Response = FetchResponse;
 
   static constexpr Version zstd_from = 10;
   static constexpr Version topic_ids_from = 13;
-
-  struct ReplicaState {
-    NodeId id;
-    std::int64_t epoch = -1;
-
-    void fields(auto& f) {
-      f(id);
-      f(epoch);
-    }
-  };
 
   struct Partition {
     std::int32_t index = 0;

@@ -114,9 +114,8 @@ TEST(Admission, ChecksTheStructureOfEachRecord) {
 }
 
 TEST(Admission, FollowsRecordsAcrossThePiecesOfACodec) {
-  std::vector<Record> records;
-  for (std::size_t size = 0; size < 700; ++size)
-    records.push_back(record_at(1, numbered_lines(size)));
+  std::vector<Record> records(700);
+  for (std::size_t i = 0; i < records.size(); ++i) records[i] = record_at(1, numbered_lines(i));
   for (const Compression codec : real_codecs) {
     EXPECT_EQ(admit_batch(build_batch(records, codec).encode(), {}).code(), ErrorCode::none);
   }
