@@ -83,6 +83,7 @@ bool is_pure(const std::string& header) {
 // Empty if the file may include it.
 std::string_view objection(const std::string& path, const Include& include) {
   const std::string& header = include.header;
+  if (header.ends_with(".inc")) return "";  // Data that the build embeds.
   if (include.is_ours) {
     const bool is_below = floor_of(header) <= floor_of(path) && header.find("..") == header.npos;
     return is_below ? "" : "is not on this floor or one below, named from the root";

@@ -67,6 +67,10 @@ constexpr const char* pure_functions[] = {
     "std::uncaught_exceptions()",
     // Whether shared_ptr may count without atomic instructions.
     "__libc_single_threaded",
+    // The texts of Boost's error codes, which come with Beast.
+    "strerror_r",
+    "strncpy",
+    "vsnprintf",
     // Formatting, checksums and codecs.
     "*fmt::v*::vformat*",
     "*fmt::v*::detail::*",
