@@ -82,7 +82,7 @@ Result<void> Committer::sync_round(const std::vector<Log::Lease>& logs) {
 Result<void> Committer::journal(std::vector<JournalEntry> entries, const std::vector<Log*>& logs) {
   std::vector<Offset> ends;
   ends.reserve(entries.size());
-  for (const JournalEntry& entry : entries) ends.push_back(entry.to);
+  for (const JournalEntry& entry : entries) ends.push_back(entry.end);
   TRY(journal_.append(std::move(entries), Journal::Durability::synced));
   for (std::size_t i = 0; i < logs.size(); ++i) logs[i]->publish_synced(ends[i]);
   return {};
@@ -93,7 +93,7 @@ Result<void> Committer::journal(std::vector<JournalEntry> entries, const std::ve
 Result<void> Committer::note_synced(const std::vector<Log*>& logs) {
   std::vector<JournalEntry> notes;
   notes.reserve(logs.size());
-  for (const Log* log : logs) notes.push_back({log->identity().id, log->synced(), log->synced()});
+  for (const Log* log : logs) notes.push_back({log->identity().id, log->synced()});
   if (notes.empty() || notes.size() * Journal::cost_of(notes.front()) > journal_.room()) return {};
   return journal_.append(std::move(notes), Journal::Durability::written);
 }

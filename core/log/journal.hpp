@@ -14,17 +14,15 @@
 
 namespace reprise {
 
-// A log is synced up to `to`. If `from` is less, it is so by these batches.
+// A log is synced up to `end`: by these batches, its last, or with none by its own segments.
 struct JournalEntry {
   LogId log{};
-  Offset from;
-  Offset to;
+  Offset end;
   std::vector<Bytes> batches;  // In pieces.
 
   void fields(auto& f) {
     f(log);
-    f(from);
-    f(to);
+    f(end);
     f(batches);
   }
 };

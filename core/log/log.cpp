@@ -25,7 +25,7 @@ Log::Log(Committer& committer, OpenFiles& open_files, LogIdentity identity, std:
       synced_(saved_.end()),
       written_(end()),
       synced_in_place_(synced_) {
-  if (synced_ == written_) for_journal_ = JournalEntry{identity_.id, written_};
+  if (synced_ == written_) for_journal_ = JournalEntry{identity_.id};
 }
 
 void Log::configure(const LogSettings& settings) {

@@ -54,9 +54,8 @@ void Log::request_sync() {
 // Nothing if the segments must be synced instead. Either way, the next entry starts here.
 std::optional<JournalEntry> Log::take_journal_entry() {
   queued_for_sync_ = false;
-  std::optional<JournalEntry> entry =
-      std::exchange(for_journal_, JournalEntry{identity_.id, written_});
-  if (entry) entry->to = written_;
+  std::optional<JournalEntry> entry = std::exchange(for_journal_, JournalEntry{identity_.id});
+  if (entry) entry->end = written_;
   return entry;
 }
 

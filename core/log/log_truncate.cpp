@@ -66,7 +66,7 @@ Result<Segments> Log::forget_from(Offset offset) {
   epochs_.forget_from(end());
   start_ = trim_to_ = std::min(start_, end());
   synced_ = synced_in_place_ = written_ = end();
-  for_journal_ = JournalEntry{identity_.id, written_};
+  for_journal_ = JournalEntry{identity_.id};
   return later;
 }
 

@@ -68,7 +68,7 @@ SavedLog starting_point(LogId id, const Evidence& evidence, const Listing& listi
   // With no checkpoint at all, nothing says what was synced. Only the last segment may be cut.
   if (!evidence.checkpoint_exists && !bases.empty()) saved.synced = *bases.rbegin();
   for (const JournalEntry& entry : evidence.journal)
-    saved.synced = std::max(saved.synced, entry.to);
+    saved.synced = std::max(saved.synced, entry.end);
   return saved;
 }
 
@@ -84,9 +84,10 @@ class Recovery {
 
   // Damage is corrupt_message.
   Result<Recovered> run(const std::vector<JournalEntry>& journal) {
+    TRY(unpack(journal));
     for (auto& segment : segments()) TRY(verify_saved(segment));
     const std::uint64_t left_over = TRY(scan_unsaved());
-    TRY(take_from_journal(journal));
+    take_from_journal();
     TRY(check_against_claim());
     TRY(remove_other_segments());
     if (left_over > 0) TRY(cut_tail(left_over));
@@ -139,8 +140,11 @@ class Recovery {
     }
   }
 
+  // A batch's checksum covers neither its epoch nor its being the batch that was last written here.
   bool take_in(const BatchHeader& header) {
     LogContents& contents = found_.contents;
+    const auto copy = journaled_.find(header.base_offset);
+    if (copy != journaled_.end() && copy->second.header != header) return false;
     if (header.leader_epoch < contents.epochs.latest().epoch) return false;
     contents.epochs.record(header.leader_epoch, header.base_offset);
     contents.producers.record(header, env_.clock.wall());
@@ -155,17 +159,21 @@ class Recovery {
     found_.contents.differs_from_saved = true;
   }
 
-  Result<void> take_from_journal(const std::vector<JournalEntry>& journal) {
+  Result<void> unpack(const std::vector<JournalEntry>& journal) {
     for (const JournalEntry& entry : journal) {
-      if (entry.from > end() || entry.to <= end()) continue;
+      if (entry.end <= saved().end()) continue;
       for (Bytes rest = join(entry.batches); !rest.empty();) {
-        Batch batch = TRY(parse_batch(rest));
+        const Batch batch = TRY(parse_batch(rest));
         rest = rest.from(batch.header.size());
-        if (batch.header.base_offset == end()) found_.missing.push_back(std::move(batch));
+        journaled_[batch.header.base_offset] = batch;
       }
     }
-    if (!found_.missing.empty()) env_.probes.reached("the journal restores lost batches");
     return {};
+  }
+
+  void take_from_journal() {
+    while (journaled_.contains(end())) found_.missing.push_back(journaled_.at(end()));
+    if (!found_.missing.empty()) env_.probes.reached("the journal restores lost batches");
   }
 
   Result<void> check_against_claim() {
@@ -207,6 +215,7 @@ class Recovery {
   OpenFiles& open_files_;
   const std::string& folder_;
   const Listing& listing_;
+  std::map<Offset, Batch> journaled_;
   Recovered found_;
 };
 

@@ -1,6 +1,7 @@
 #include "core/replica/replica.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/env/wait.hpp"
 #include "core/log/log.hpp"
@@ -128,7 +129,22 @@ Result<std::optional<TimedOffset>> Replica::find_time(Timestamp time) const {
 }
 
 Result<std::optional<TimedOffset>> Replica::find_max_timestamp() const {
-  return find_time(log_->max_timestamp());
+  Timestamp too_late = log_->max_timestamp();
+  std::optional<TimedOffset> best = TRY(find_time(too_late));
+  if (best) return best;
+
+  // The log's latest record is deleted, or not yet visible. Close in on the latest that is.
+  best = TRY(find_time({0}));
+  while (best && best->timestamp.value < too_late.value - 1) {
+    const Timestamp middle{std::midpoint(best->timestamp.value, too_late.value)};
+    const std::optional<TimedOffset> later = TRY(find_time(middle));
+    if (later) {
+      best = later;
+    } else {
+      too_late = middle;
+    }
+  }
+  return best;
 }
 
 LeaderEpoch Replica::epoch_at(Offset offset) const {

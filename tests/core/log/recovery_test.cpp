@@ -53,6 +53,16 @@ TEST(Recovery, TakesFromTheJournalWhatTheSegmentLost) {
   rig.run([](const OpenLog& open) { EXPECT_THAT(open.values(), ElementsAre("a", "b")); });
 }
 
+TEST(Recovery, BelievesTheJournalOverASegmentWhoseEpochIsTorn) {
+  LogRig rig;
+  rig.run([](const OpenLog& open) {
+    open.append({"a"}, {1000}, {}, LeaderEpoch{3});
+    open.wait_until_synced();
+  });
+  rig.drive.overwrite(rig.files_ending(".log").front(), 12, std::string(4, '\0'));
+  rig.run([](const OpenLog& open) { EXPECT_EQ(open.log.epochs().at({0}), LeaderEpoch{3}); });
+}
+
 TEST(Recovery, CutsATornTailAndGoesOnInANewSegment) {
   LogRig rig;
   rig.log_settings.caches_writes = true;
