@@ -106,7 +106,9 @@ Result<void> require_plaintext(const GivenSettings& given, const ListenerSetting
                         protocol, listener.name);
   }
   if (listener.is_controller) return {};
-  return given.refuse(listeners_key, "gives {0} no security protocol: add {0}:PLAINTEXT to {1}",
+  return given.refuse(listeners_key,
+                      "gives {0} no security protocol: add {0}:PLAINTEXT to {1}, or if it is for "
+                      "other nodes, add {0} to controller.listener.names",
                       listener.name, protocols_key);
 }
 

@@ -19,6 +19,7 @@ namespace {
 Result<LoadedSettings> gather_settings(const ServeOptions& options) {
   std::vector<SettingAssignment> assignments;
   if (options.file) assignments = TRY(settings_from_file(*options.file));
+  const bool file_is_empty = options.file && assignments.empty();
   std::vector<std::string> variables;
   for (const SettingAssignment& variable : settings_from_environment()) {
     assignments.push_back(variable);
@@ -28,6 +29,7 @@ Result<LoadedSettings> gather_settings(const ServeOptions& options) {
     assignments.push_back(flag);
   }
   LoadedSettings loaded = TRY(load_broker_settings(assignments));
+  if (file_is_empty) loaded.warnings.push_back(*options.file + " holds no setting");
   if (!variables.empty()) {
     loaded.notices.insert(loaded.notices.begin(),
                           fmt::format("read from the environment: {}", fmt::join(variables, ", ")));

@@ -92,7 +92,11 @@ Child::~Child() {
 std::string Child::wait_for_first_line() {
   const auto has_line = [&] { return printed("out").find('\n') != std::string::npos; };
   comes_true([&] { return has_line() || has_ended(); });
-  if (!has_line()) throw std::runtime_error{"the program printed no line:\n" + printed("err")};
+  if (!has_line()) {
+    const std::string status = std::to_string(stop_with(SIGKILL).status);
+    throw std::runtime_error{"the program printed no line, status " + status + "\n" +
+                             printed("err")};
+  }
   const std::string out = printed("out");
   return out.substr(0, out.find('\n'));
 }

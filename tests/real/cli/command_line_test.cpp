@@ -56,6 +56,11 @@ TEST_F(CommandLine, UnreadableFileIsStatusTwo) {
   expect_bad_input(serve_command(home, {"huge"}), "too large");
 }
 
+TEST_F(CommandLine, EmptyFileGetsAWarning) {
+  process::write_file(home.path() / "empty", "");
+  EXPECT_EQ(reprise({"serve", "--check", "empty"}).err, "warning: empty holds no setting\n");
+}
+
 TEST_F(CommandLine, WrongSettingIsNamedWhereItWasGiven) {
   process::write_file(home.path() / "a.properties", "# one\r\nnum.partitions = many\r\n");
   expect_bad_input(serve_command(home, {"a.properties"}), "a.properties:2: num.partitions cannot");
