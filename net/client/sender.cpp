@@ -1,6 +1,6 @@
 #include "net/client/sender.hpp"
 
-#include <algorithm>
+#include <map>
 #include <utility>
 
 #include "core/env/scope.hpp"
@@ -73,15 +73,14 @@ void Sender::await_due_batch(const std::optional<Error>& broken) {
 // Once a request goes anyway, batches that still linger go with it. Where not all fit, the oldest
 // go first, so that no partition starves.
 std::vector<Sender::Parcel> Sender::take_due_batches() {
-  std::vector<std::pair<Instant, Parcel>> candidates;
+  std::multimap<Instant, Parcel> candidates;
   for (auto& [partition, queue] : accumulator_.queues) {
     const std::optional<Instant> due = queue.next_due(true);
     if (!due || *due > env_.clock.now()) continue;
     const std::optional<Route> route = brokers_.metadata().route(partition);
     if (!route || route->leader.node != broker_) continue;
-    candidates.push_back({*due, {&partition, route->topic_id, &queue}});
+    candidates.emplace(*due, Parcel{&partition, route->topic_id, &queue});
   }
-  std::ranges::stable_sort(candidates, {}, &std::pair<Instant, Parcel>::first);
 
   std::vector<Parcel> parcels;
   std::int64_t room = settings_.max_request_size;

@@ -13,7 +13,7 @@ Time first_moment(const Anomaly& anomaly) {
 }  // namespace
 
 void Findings::add(Anomaly anomaly) {
-  std::ranges::stable_sort(anomaly.moments, {}, &Event::at);
+  std::ranges::sort(anomaly.moments);
   const auto kept = std::ranges::lower_bound(anomalies_, anomaly.kind, {}, &Anomaly::kind);
   if (kept == anomalies_.end() || kept->kind != anomaly.kind) {
     anomalies_.insert(kept, std::move(anomaly));

@@ -23,6 +23,8 @@ using RecordId = Id<struct RecordIdTag, std::int64_t>;
 struct Event {
   Time at{};
   std::string text;
+
+  auto operator<=>(const Event&) const = default;
 };
 
 enum class Outcome {

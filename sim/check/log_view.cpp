@@ -56,8 +56,9 @@ LogView::LogView(const History& whole, const TopicKey& topic_key, std::int32_t p
 
 void LogView::gather_placements() {
   std::vector<Placement> sightings = all_sightings(log);
-  std::ranges::stable_sort(sightings, {}, [](const Placement& sighting) {
-    return std::tuple{sighting.offset.value, sighting.record.value, !sighting.acknowledged};
+  std::ranges::sort(sightings, {}, [](const Placement& sighting) {
+    return std::tuple{sighting.offset.value, sighting.record.value, !sighting.acknowledged,
+                      sighting.first_seen, sighting.timestamp.value};
   });
   for (const Placement& sighting : sightings) {
     if (history.find(sighting.record) == nullptr) continue;  // A corrupt read, and no record.

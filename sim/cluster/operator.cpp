@@ -55,6 +55,7 @@ void Operator::work(const Env& env) {
 
 Result<void> Operator::carry_out(const Fault& fault) {
   Topic& topic = topics_.at(fault.topic);
+  TRY(persist(*env_, [&] { return confirm(topic); }));
   if (fault.kind == FaultKind::add_partitions) {
     cluster_.note(fmt::format("the operator adds partitions to {}", fault.topic));
     return grow(topic, topic.plan.partitions + fault.count);
@@ -67,6 +68,13 @@ Result<void> Operator::carry_out(const Fault& fault) {
     TRY(persist(*env_, [&] { return trim(topic, index, fault.percent); }));
   }
   return {};
+}
+
+// Deleting or growing a topic would hide that it had been lost, or had shrunk.
+Result<void> Operator::confirm(const Topic& topic) {
+  const client::TopicLayout layout = TRY(describe(topic));
+  if (layout.id == topic.key.id && layout.partitions() >= topic.plan.partitions) return {};
+  return Error{ErrorCode::leader_not_available, "the topic is not as it was left"};
 }
 
 Result<void> Operator::create(Topic& topic) {
@@ -100,8 +108,6 @@ Result<void> Operator::grow(Topic& topic, std::int64_t partitions) {
 }
 
 Result<void> Operator::recreate(Topic& topic) {
-  // Were it deleted unseen, a topic that had been lost would go unnoticed.
-  TRY(describe(topic));
   cluster_.note(fmt::format("the operator deletes {}, to create it again", topic.key.name));
   TopicHistory& old = history_.topics[topic.key];
   old.deletion_asked = true;

@@ -27,6 +27,7 @@ class Operator {
 
   void work(const Env& env);
   Result<void> carry_out(const Fault& fault);
+  Result<void> confirm(const Topic& topic);
   Result<void> create(Topic& topic);
   Result<void> grow(Topic& topic, std::int64_t partitions);
   Result<void> recreate(Topic& topic);

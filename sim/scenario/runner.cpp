@@ -18,14 +18,15 @@ std::vector<Event> tell_story(const Anomaly& anomaly, const std::vector<Event>& 
   const auto first = std::ranges::lower_bound(events, anomaly.moments.front().at, {}, &Event::at);
   const auto end = std::ranges::upper_bound(events, anomaly.moments.back().at, {}, &Event::at);
 
-  std::vector<Event> story{first - std::min(most_before, first - events.begin()),
-                           first + std::min(most_between, end - first)};
+  std::vector<Event> causes{first - std::min(most_before, first - events.begin()),
+                            first + std::min(most_between, end - first)};
   if (const std::ptrdiff_t untold = end - first - most_between; untold > 0) {
-    story.push_back(
+    causes.push_back(
         {first[most_between].at, fmt::format("({} left out)", count_of(untold, "event"))});
   }
-  std::ranges::copy(anomaly.moments, std::back_inserter(story));
-  std::ranges::stable_sort(story, {}, &Event::at);
+  std::vector<Event> story;
+  std::ranges::merge(causes, anomaly.moments, std::back_inserter(story), {}, &Event::at,
+                     &Event::at);
   return story;
 }
 

@@ -1,0 +1,186 @@
+#include <gmock/gmock.h>
+
+#include "sim/scenario/scenario.hpp"
+
+namespace reprise::sim {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+const std::string opening = "version = 1\n[[topic]]\nname = \"orders\"\n";
+
+Scenario read(const std::string& text, const std::vector<std::string>& overrides = {}) {
+  Result<Scenario> scenario = read_scenario("s.toml", text, overrides);
+  if (!scenario) throw std::runtime_error{scenario.error().message};
+  return std::move(scenario).value();
+}
+
+std::string complaint(const std::string& text, const std::vector<std::string>& overrides = {}) {
+  const Result<Scenario> scenario = read_scenario("s.toml", text, overrides);
+  return scenario ? "accepted" : scenario.error().message;
+}
+
+Scenario chaos_with(const std::vector<std::string>& overrides) {
+  return read(std::string{find_built_in("chaos")->text}, overrides);
+}
+
+TEST(ScenarioFile, HoldsAWholeStory) {
+  const Scenario scenario = read(R"(
+    version = 1
+    duration = "1.5m"
+    seed = 7
+    expect = ["lost-write"]
+    [cluster]
+    config = { log.write.caching = true, "replica.lag.time.max.ms" = 10000 }
+    [[topic]]
+    name = "my-orders"
+    partitions = 2
+    [[producer]]
+    rate = 0.5
+    config = { acks = "1", "enable.idempotence" = false }
+    [[consumer]]
+    group = "billing"
+    [[fault]]
+    on = { event = "response", api = "Produce", nth = 3 }
+    do = "slow-network"
+    target = "leader:my-orders-1"
+    with = ["producer:0"]
+    for = "20s")");
+  EXPECT_EQ(scenario.seed, 7U);
+  EXPECT_EQ(scenario.plan.duration, 90s);
+  EXPECT_THAT(scenario.expect, ElementsAre(AnomalyKind::lost_write));
+  EXPECT_EQ(scenario.plan.config.at("log.write.caching"), "true");
+  EXPECT_EQ(scenario.plan.producers.at(0).topic, "my-orders");
+  EXPECT_EQ(scenario.plan.producers.at(0).rate, 0.5);
+  const Fault& fault = scenario.plan.faults.at(0);
+  EXPECT_EQ(fault.on->nth, 3);
+  EXPECT_EQ(fault.target.partition, (TopicPartition{"my-orders", 1}));
+  EXPECT_EQ(fault.length, 20s);
+  EXPECT_THAT(scenario.notices, ElementsAre(HasSubstr("replica.lag.time.max.ms"),
+                                            HasSubstr("s.toml:15: group is ignored")));
+  EXPECT_EQ(write_scenario(read(write_scenario(scenario))), write_scenario(scenario));
+}
+
+TEST(ScenarioFile, MayComeFromWindows) {
+  const Scenario scenario = read("\xef\xbb\xbfversion = 1\r\n[[topic]]\r\nname = \"orders\"\r\n");
+  EXPECT_EQ(scenario.plan.topics.at(0).name, "orders");
+}
+
+TEST(ScenarioFile, KeepsOddTextAndTheLargestSeedWhenWritten) {
+  Scenario scenario = read(opening);
+  scenario.description = "\"quoted\" \\ and\nbroken";
+  scenario.seed = std::numeric_limits<std::uint64_t>::max();
+  const Scenario again = read(write_scenario(scenario));
+  EXPECT_EQ(again.description, scenario.description);
+  EXPECT_EQ(again.seed, scenario.seed);
+}
+
+TEST(ScenarioFile, MistakesAreRefusedWithTheirLineAndTheFix) {
+  const std::string fault = "[[fault]]\nat = \"1s\"\n";
+  const std::tuple<std::string, const char*, const char*> cases[] = {
+      {"partitons = 3", "s.toml:4: ", "did you mean partitions?"},
+      {"partitions = \"3\"", "s.toml:4: ", "write a whole number from 1 to 1000"},
+      {"partitions = 99999999999", "s.toml:4: ", "from 1 to 1000"},
+      {"partitions = ", "s.toml:4: ", "not TOML"},
+      {"replicas = 3", "s.toml:4: ", "cannot exceed the brokers"},
+      {"config.retention.mss = 1", "s.toml:4: ", "did you mean retention.ms?"},
+      {"config.write.caching = 5", "s.toml:4: ", "true or false"},
+      {"[[topic]]\nname = \"orders\"", "s.toml:5: ", "already"},
+      {"[[topic]]\nname = \"../x\"", "s.toml:5: ", "../x"},
+      {"[producer]", "s.toml:4: ", "[[producer]]"},
+      {"[[producer]]\ntopic = \"order\"", "s.toml:5: ", "did you mean orders?"},
+      {"[[producer]]\nrate = nan", "s.toml:5: ", "write a number"},
+      {"[[producer]]\nconfig.ack = 1", "s.toml:5: ", "did you mean acks?"},
+      {"[[producer]]\nconfig = { acks = 1, enable.idempotence = true }", "s.toml:5: ", "acks=all"},
+      {"[[producer]]\nrate = 100000\nsize = 100000", "s.toml:1: ", "GB of memory"},
+      {"[cluster]\nbrokers = 3", "s.toml:5: ", "not built yet"},
+      {"[cluster]\nconfig.log.segment.byte = 1", "s.toml:5: ", "did you mean log.segment.bytes?"},
+      {"[cluster]\nconfig.listeners = \"X://:1\"", "s.toml:5: ", "sets listeners itself"},
+      {fault, "s.toml:4: ", "add do = "},
+      {fault + "do = \"crush\"", "s.toml:6: ", "did you mean crash?"},
+      {fault + "do = \"isolate\"", "s.toml:6: ", "not built yet"},
+      {fault + "do = \"crash\"\nfor = 5", "s.toml:7: ", "with its unit"},
+      {fault + "do = \"crash\"\nfor = \"5 parsecs\"", "s.toml:7: ", "with its unit"},
+      {fault + "do = \"reset\"\nfor = \"5s\"", "s.toml:7: ", "that does reset"},
+      {fault + "do = \"crash\"\ntarget = \"broker:2\"", "s.toml:7: ", "has 1, counted from 1"},
+      {fault + "do = \"crash\"\ntarget = \"leader:orders-1\"", "s.toml:7: ", "no partition"},
+      {fault + "do = \"crash\"\non.event = \"respons\"", "s.toml:7: ", "did you mean response?"},
+      {"[[fault]]\nat = \"1h\"\ndo = \"crash\"", "s.toml:5: ", "the run is over by then"},
+      {"[chaos]\nevery = \"0s\"", "s.toml:5: ", "write a time from"},
+      {"[proves]\nwithout = [\"x\"]\nexpect = []", "s.toml:5: ", "is no safeguard"},
+  };
+  for (const auto& [text, place, fix] : cases) {
+    EXPECT_THAT(complaint(opening + text), AllOf(StartsWith(place), HasSubstr(fix))) << text;
+  }
+}
+
+TEST(ScenarioFile, NeedsAVersionThatWeKnow) {
+  EXPECT_THAT(complaint(""), HasSubstr("add version = 1"));
+  EXPECT_THAT(complaint("novelty = true\nversion = 2"), HasSubstr("use a newer reprise"));
+}
+
+TEST(Overrides, ReachAnyKeyByItsPath) {
+  const Scenario scenario =
+      read(opening + "config.write.caching = false\n[[producer]]\n[[producer]]",
+           {"producer.config.acks=1", "producer.1.rate=10", "topic.config.write.caching=true",
+            "cluster.config.log.journal.bytes=0", "duration=5s", "expect=lost-write,unseen",
+            "chaos.faults=[\"crash\"]"});
+  const Plan& plan = scenario.plan;
+  EXPECT_EQ(plan.producers[0].config.at("acks"), "1");
+  EXPECT_EQ(plan.producers[1].config.at("acks"), "1");
+  EXPECT_EQ(plan.producers[0].rate, 50);
+  EXPECT_EQ(plan.producers[1].rate, 10);
+  EXPECT_EQ(plan.topics[0].config.at("write.caching"), "true");
+  EXPECT_EQ(plan.config.at("log.journal.bytes"), "0");
+  EXPECT_EQ(plan.duration, 5s);
+  EXPECT_THAT(scenario.expect, ElementsAre(AnomalyKind::lost_write, AnomalyKind::unseen));
+  EXPECT_THAT(scenario.chaos->faults, ElementsAre(FaultKind::crash));
+}
+
+TEST(Overrides, AreNamedWhenTheyAreWrong) {
+  for (const std::string wrong : {"duration", "duration=5", "durations=5s", "producer.rate=1",
+                                  "topic.1.partitions=2", "version.x=1", "expect=[oops"}) {
+    EXPECT_THAT(complaint(opening, {wrong}), StartsWith("--set " + wrong + ": "));
+  }
+}
+
+TEST(ChaosExpansion, LeavesGivenSettingsAlone) {
+  const Scenario chaos =
+      chaos_with({"cluster.config.log.roll.hours=1", "cluster.config.log.journal.bytes=777",
+                  "producer.config.request.timeout.ms=50000"});
+  for (std::uint64_t seed = 1; seed <= 10; ++seed) {
+    const Plan plan = read(write_scenario(expand(chaos, seed))).plan;
+    EXPECT_EQ(plan.config.at("log.journal.bytes"), "777");
+    EXPECT_FALSE(plan.config.contains("log.roll.ms"));
+    EXPECT_EQ(plan.producers[0].config.at("request.timeout.ms"), "50000");
+    for (const Fault& fault : plan.faults) EXPECT_FALSE(fault.config.contains("segment.ms"));
+  }
+}
+
+TEST(ChaosExpansion, DrawsEveryFaultAndCodecButNeverCachesThroughAPowerLoss) {
+  const Scenario chaos = chaos_with({});
+  std::set<FaultKind> kinds;
+  std::set<std::string> codecs;
+  int cached_runs = 0;
+  for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+    const Plan plan = expand(chaos, seed).plan;
+    const auto caching = plan.config.find("log.write.caching");
+    const bool caches = caching != plan.config.end() && caching->second == "true";
+    cached_runs += caches ? 1 : 0;
+    codecs.insert(plan.producers[0].config.at("compression.type"));
+    for (const Fault& fault : plan.faults) {
+      kinds.insert(fault.kind);
+      EXPECT_FALSE(caches && fault.kind == FaultKind::power_loss);
+    }
+  }
+  EXPECT_EQ(kinds.size(), fault_names.size());
+  EXPECT_EQ(codecs.size(), 5U);
+  EXPECT_GT(cached_runs, 0);
+}
+
+}  // namespace
+}  // namespace reprise::sim

@@ -1,0 +1,115 @@
+#include <gmock/gmock.h>
+
+#include "sim/scenario/report.hpp"
+#include "sim/scenario/runner.hpp"
+
+namespace reprise::sim {
+namespace {
+
+using testing::HasSubstr;
+
+#ifdef REPRISE_SANITIZE
+constexpr std::uint64_t chaos_seeds_a_shard = 1;
+constexpr std::uint64_t story_seeds = 1;
+#else
+constexpr std::uint64_t chaos_seeds_a_shard = 50;
+constexpr std::uint64_t story_seeds = 5;
+#endif
+
+Scenario built_in(std::string_view name, const std::vector<std::string>& overrides = {}) {
+  return read_scenario(name, find_built_in(name)->text, overrides).value();
+}
+
+std::string story_of(const RunResult& result) {
+  return report_as_text(result, "reprise sim run");
+}
+
+class ChaosSweep : public testing::TestWithParam<int> {};
+
+TEST_P(ChaosSweep, BreaksNoGuarantee) {
+  const Scenario chaos = built_in("chaos");
+  const std::uint64_t first = 1 + static_cast<std::uint64_t>(GetParam()) * chaos_seeds_a_shard;
+  for (std::uint64_t seed = first; seed < first + chaos_seeds_a_shard; ++seed) {
+    const RunResult result = run_scenario(chaos, {.seed = seed});
+    ASSERT_TRUE(result.passed()) << story_of(result);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Shards, ChaosSweep, testing::Range(0, 6));
+
+std::vector<std::string> story_names() {
+  std::vector<std::string> names;
+  for (const auto& [name, text] : built_in_scenarios()) {
+    if (name != "chaos") names.emplace_back(name);
+  }
+  return names;
+}
+
+class BuiltInStory : public testing::TestWithParam<std::string> {};
+
+TEST_P(BuiltInStory, PassesAndProvesWhatItClaims) {
+  const Scenario scenario = built_in(GetParam());
+  for (std::uint64_t seed = 1; seed <= story_seeds; ++seed) {
+    const RunResult result = run_scenario(scenario, {.seed = seed});
+    EXPECT_TRUE(result.passed()) << story_of(result);
+    if (!scenario.proves) continue;
+
+    Safeguards fewer;
+    for (const Safeguard safeguard : scenario.proves->without) fewer = fewer.without(safeguard);
+    const RunResult unguarded = run_scenario(scenario, {.seed = seed, .safeguards = fewer});
+    for (const AnomalyKind kind : scenario.proves->expect) {
+      EXPECT_TRUE(unguarded.shows(kind)) << story_of(unguarded);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(All, BuiltInStory, testing::ValuesIn(story_names()), [](const auto& test) {
+  std::string name = test.param;
+  std::ranges::replace(name, '-', '_');
+  return name;
+});
+
+TEST(Determinism, ASeedHasOneHistoryWhetherLoggedExpandedOrNeither) {
+  const Scenario chaos = built_in("chaos", {"duration=5s"});
+  std::set<std::uint64_t> hashes;
+  for (std::uint64_t seed = 1; seed <= story_seeds + 1; ++seed) {
+    const std::uint64_t hash = run_scenario(chaos, {.seed = seed}).trace_hash;
+    EXPECT_TRUE(hashes.insert(hash).second);
+
+    int lines = 0;
+    const auto count_line = [&](const LogLine& /*line*/) { ++lines; };
+    EXPECT_EQ(run_scenario(chaos, {.seed = seed, .log = count_line}).trace_hash, hash);
+    EXPECT_GT(lines, 0);
+
+    const Scenario expanded = read_scenario("x", write_scenario(expand(chaos, seed))).value();
+    EXPECT_EQ(run_scenario(expanded, {.seed = expanded.seed}).trace_hash, hash);
+  }
+}
+
+TEST(Verdict, ChaosDoesNotSpareAUserWhoCachesWrites) {
+  const Scenario chaos = built_in(
+      "chaos", {"duration=6s", "chaos.faults=power-loss", "topic.config.write.caching=true"});
+  const RunResult result = run_scenario(chaos, {});
+  EXPECT_FALSE(result.passed());
+  EXPECT_THAT(story_of(result), HasSubstr("chaos, seed 1: lost-write: "));
+  EXPECT_THAT(story_of(result), HasSubstr("s  broker 1 loses power\n"));
+  EXPECT_THAT(story_of(result), testing::EndsWith("replay: reprise sim run\n"));
+  EXPECT_THAT(report_as_json(result, ""), HasSubstr(R"("passed":false)"));
+  EXPECT_THAT(report_as_json(result, ""), HasSubstr(R"({"kind":"lost-write","count":)"));
+}
+
+TEST(Verdict, AnExpectedAnomalyMustOccur) {
+  const RunResult cured =
+      run_scenario(built_in("blind-retry", {"producer.config.enable.idempotence=true"}), {});
+  EXPECT_TRUE(cured.findings.empty());
+  EXPECT_FALSE(cured.passed());
+  EXPECT_THAT(story_of(cured), HasSubstr("expected duplicate, and saw none"));
+}
+
+TEST(Verdict, ARunWhoseFaultsNeverFiredDoesNotPass) {
+  const RunResult idle = run_scenario(built_in("retry-not-recognised", {"fault.on.nth=99999"}), {});
+  EXPECT_THAT(idle.unmet, testing::ElementsAre("no fault ever fired"));
+}
+
+}  // namespace
+}  // namespace reprise::sim
