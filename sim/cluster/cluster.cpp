@@ -53,6 +53,10 @@ Cluster::Cluster(const ClusterOptions& options)
                         [this, settings = loaded->settings](const Env& env, Actor& self) {
                           run_broker(env, self, settings);
                         });
+    // So few that a node keeps closing files and opening them again.
+    if (options.rare_turns && world_.stream("descriptors/" + node(id).name()).one_in(4)) {
+      node(id).machine().drive().open_file_budget = 8;
+    }
   }
 }
 

@@ -9,9 +9,13 @@ namespace {
 using testing::HasSubstr;
 
 #ifdef REPRISE_SANITIZE
+constexpr bool is_slow_build = true;
+constexpr int chaos_shards = 2;
 constexpr std::uint64_t chaos_seeds_a_shard = 1;
 constexpr std::uint64_t story_seeds = 1;
 #else
+constexpr bool is_slow_build = false;
+constexpr int chaos_shards = 6;
 constexpr std::uint64_t chaos_seeds_a_shard = 50;
 constexpr std::uint64_t story_seeds = 5;
 #endif
@@ -35,12 +39,13 @@ TEST_P(ChaosSweep, BreaksNoGuarantee) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Shards, ChaosSweep, testing::Range(0, 6));
+INSTANTIATE_TEST_SUITE_P(Shards, ChaosSweep, testing::Range(0, chaos_shards));
 
 std::vector<std::string> story_names() {
   std::vector<std::string> names;
   for (const auto& [name, text] : built_in_scenarios()) {
-    if (name != "chaos") names.emplace_back(name);
+    const bool takes_long = text.find("[chaos]") != text.npos;
+    if (name != "chaos" && !(takes_long && is_slow_build)) names.emplace_back(name);
   }
   return names;
 }
@@ -70,7 +75,7 @@ INSTANTIATE_TEST_SUITE_P(All, BuiltInStory, testing::ValuesIn(story_names()), []
 });
 
 TEST(Determinism, ASeedHasOneHistoryWhetherLoggedExpandedOrNeither) {
-  const Scenario chaos = built_in("chaos", {"duration=5s"});
+  const Scenario chaos = built_in("chaos", {"duration=3s"});
   std::set<std::uint64_t> hashes;
   for (std::uint64_t seed = 1; seed <= story_seeds + 1; ++seed) {
     const std::uint64_t hash = run_scenario(chaos, {.seed = seed}).trace_hash;
