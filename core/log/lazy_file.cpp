@@ -25,6 +25,7 @@ bool OpenFiles::too_many_linger() {
 Result<std::shared_ptr<File>> LazyFile::open(Open mode) {
   const Env& env = open_files_.env_;
   auto& oldest_first = open_files_.oldest_first_;
+  if (env.probes.takes("close a file early")) close();
   if (file_) {
     oldest_first.splice(oldest_first.end(), oldest_first, oldest_first.iterator_to(*this));
     return file_;
