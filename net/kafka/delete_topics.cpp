@@ -36,10 +36,15 @@ wire::DeleteTopicsResponse handle(const Context& context,
                                   const wire::DeleteTopicsRequest& request) {
   std::vector<DoomedTopic> topics = request.topics;
   for (const std::string& name : request.names) topics.push_back({.name = name});
-  const auto name_and_id = [](const DoomedTopic& topic) { return std::pair{topic.name, topic.id}; };
+  // One topic may also be named once by its name and once by its id.
+  const auto identity = [&](const DoomedTopic& doomed) {
+    const Result<const TopicImage*> topic = find_doomed(context.broker.image(), doomed);
+    if (topic) return std::pair{std::optional<std::string>{}, (*topic)->id};
+    return std::pair{doomed.name, doomed.id};
+  };
 
   wire::DeleteTopicsResponse response;
-  for (const auto& [doomed, is_only_one] : first_mentions(topics, name_and_id)) {
+  for (const auto& [doomed, is_only_one] : first_mentions(topics, identity)) {
     wire::DeleteTopicsResponse::Topic deleted{.name = doomed.name, .id = doomed.id};
     const Result<void> outcome =
         is_only_one ? delete_topic(context.broker, doomed, deleted) : is_only_one;

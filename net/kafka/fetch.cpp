@@ -79,8 +79,12 @@ class LongPoll {
                            : leaders.find(topic.name, wanted.index);
         if (replica.code() == LeaderFinder::named_before) continue;
         partitions.push_back({.index = wanted.index, .error = replica.code()});
-        if (replica) sources_.push_back({wanted, partitions.back(), std::move(*replica)});
-        is_urgent_ = is_urgent_ || !replica;
+        if (replica) {
+          sources_.push_back({wanted, partitions.back(), std::move(*replica)});
+        } else {
+          partitions.back().aborted_transactions.emplace();
+          is_urgent_ = true;
+        }
       }
     }
   }

@@ -14,7 +14,7 @@ Result<std::shared_ptr<Replica>> LeaderFinder::find(const TopicId& topic, std::i
 
 Result<std::shared_ptr<Replica>> LeaderFinder::vet(std::shared_ptr<Replica> replica,
                                                    LeaderEpoch epoch) {
-  if (!found_.insert(replica).second) return Error{named_before, "the partition is named twice"};
+  if (++mentions_[replica] > 1) return Error{named_before, "the partition is named twice"};
   TRY(replica->check_leader(epoch));
   return replica;
 }

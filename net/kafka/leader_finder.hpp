@@ -1,7 +1,7 @@
 #pragma once
 
+#include <map>
 #include <memory>
-#include <set>
 #include <string_view>
 
 #include "core/broker/broker.hpp"
@@ -22,11 +22,15 @@ class LeaderFinder {
   Result<std::shared_ptr<Replica>> find(const TopicId& topic, std::int32_t partition,
                                         LeaderEpoch epoch = {});
 
+  bool was_named_again(const std::shared_ptr<Replica>& replica) const {
+    return mentions_.at(replica) > 1;
+  }
+
  private:
   Result<std::shared_ptr<Replica>> vet(std::shared_ptr<Replica> replica, LeaderEpoch epoch);
 
   Broker& broker_;
-  std::set<std::shared_ptr<Replica>> found_;
+  std::map<std::shared_ptr<Replica>, std::size_t> mentions_;
 };
 
 }  // namespace reprise::kafka

@@ -28,21 +28,22 @@ Result<std::optional<TimedOffset>> offset_for(const Replica& replica, Timestamp 
   return std::nullopt;
 }
 
-Result<ListedOffset> list_offset(const Context& context, LeaderFinder& leaders,
-                                 std::string_view topic,
-                                 const ListOffsetsRequest::Partition& wanted) {
-  if (!version_can_ask(context.version, wanted.timestamp))
-    return Error{ErrorCode::unsupported_version};
-  const std::shared_ptr<Replica> replica =
-      TRY(leaders.find(topic, wanted.index, wanted.current_leader_epoch));
-  const std::optional<TimedOffset> found = TRY(offset_for(*replica, wanted.timestamp));
-  if (!found) return ListedOffset{.index = wanted.index};
-  const bool is_latest = wanted.timestamp == ListOffsetsRequest::latest;
-  return ListedOffset{
-      .index = wanted.index,
-      .timestamp = found->timestamp,
-      .offset = found->offset,
-      .leader_epoch = is_latest ? replica->leader_epoch() : replica->epoch_at(found->offset)};
+struct Lookup {
+  std::shared_ptr<Replica> replica;
+  Timestamp question;
+  ListedOffset& answer;
+};
+
+Result<void> look_up(const Lookup& lookup, Version version) {
+  if (!version_can_ask(version, lookup.question)) return Error{ErrorCode::unsupported_version};
+  const Replica& replica = *lookup.replica;
+  const std::optional<TimedOffset> found = TRY(offset_for(replica, lookup.question));
+  if (!found) return {};
+  const bool is_latest = lookup.question == ListOffsetsRequest::latest;
+  lookup.answer.timestamp = found->timestamp;
+  lookup.answer.offset = found->offset;
+  lookup.answer.leader_epoch = is_latest ? replica.leader_epoch() : replica.epoch_at(found->offset);
+  return {};
 }
 
 }  // namespace
@@ -50,13 +51,25 @@ Result<ListedOffset> list_offset(const Context& context, LeaderFinder& leaders,
 wire::ListOffsetsResponse handle(const Context& context, const wire::ListOffsetsRequest& request) {
   LeaderFinder leaders{context.broker};
   wire::ListOffsetsResponse response;
+  std::vector<Lookup> lookups;
+  // Reserving keeps the places in the response still, so that lookups can refer to them.
+  response.topics.reserve(request.topics.size());
   for (const auto& topic : request.topics) {
     response.topics.push_back({.name = topic.name});
+    std::vector<ListedOffset>& answers = response.topics.back().partitions;
+    answers.reserve(topic.partitions.size());
     for (const auto& wanted : topic.partitions) {
-      const Result<ListedOffset> listed = list_offset(context, leaders, topic.name, wanted);
-      response.topics.back().partitions.push_back(
-          listed ? *listed : ListedOffset{.index = wanted.index, .error = listed.code()});
+      const auto replica = leaders.find(topic.name, wanted.index, wanted.current_leader_epoch);
+      if (replica.code() == LeaderFinder::named_before) continue;
+      answers.push_back({.index = wanted.index, .error = replica.code()});
+      if (replica) lookups.push_back({*replica, wanted.timestamp, answers.back()});
     }
+  }
+
+  for (const Lookup& lookup : lookups) {
+    const bool is_ambiguous = leaders.was_named_again(lookup.replica);
+    lookup.answer.error =
+        is_ambiguous ? ErrorCode::invalid_request : look_up(lookup, context.version).code();
   }
   return response;
 }

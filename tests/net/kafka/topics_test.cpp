@@ -156,6 +156,8 @@ TEST_F(Topics, AreNotDeletedByABadRequest) {
   EXPECT_EQ(remove({.id = {{1}}}), ErrorCode::unknown_topic_id);
   EXPECT_EQ(remove({}), ErrorCode::invalid_request);
   EXPECT_EQ(remove({"orders", id}), ErrorCode::invalid_request);
+  const wire::DeleteTopicsRequest twice{.topics = {{.name = "orders"}, {.id = id}}};
+  EXPECT_EQ(node.call(twice).topics.at(0).error, ErrorCode::invalid_request);
   EXPECT_THAT(listing(), ElementsAre("orders*1"));
 }
 
