@@ -134,6 +134,9 @@ class Judge {
     if (name == Quorum::log_name) {
       return fail(ErrorCode::invalid_request, "{} is the name of the metadata log", name);
     }
+    if (name == "__consumer_offsets" || name == "__transaction_state") {
+      return fail(ErrorCode::invalid_topic_exception, "{} is kept for the broker's own use", name);
+    }
     if (image_.topic(name) != nullptr) {
       return fail(ErrorCode::topic_already_exists, "Topic '{}' already exists.", name);
     }

@@ -51,7 +51,7 @@ TEST_F(ControllerRules, RefuseNamesThatAreTakenOrUnsafe) {
   ASSERT_EQ(ask(CreateTopic{"a.b"}), "done");
   EXPECT_EQ(ask(CreateTopic{"a.b"}), "TOPIC_ALREADY_EXISTS");
   EXPECT_EQ(ask(CreateTopic{"__cluster_metadata"}), "INVALID_REQUEST");
-  for (const char* name : {"a_b", "", "..", "../x", "a b", "é"}) {
+  for (const char* name : {"a_b", "__consumer_offsets", "", "..", "../x", "a b", "é"}) {
     EXPECT_EQ(ask(CreateTopic{name}), "INVALID_TOPIC_EXCEPTION") << name;
   }
   EXPECT_EQ(ask(CreateTopic{std::string(250, 'x')}), "INVALID_TOPIC_EXCEPTION");
