@@ -5,6 +5,7 @@ import pytest
 from interop.judge import BROKER, TOPIC, named_values, new_topic
 
 SET, DELETE, APPEND, SUBTRACT = range(4)
+CLUSTER_DEFAULT, BUILT_IN = 3, 5
 
 WATCHED = ["cleanup.policy", "retention.ms", "segment.ms"]
 
@@ -17,10 +18,20 @@ def test_every_topic_setting_that_both_have(judge):
     for side in judge:
         side.create({"segment.ms": "7654321"})
     theirs, ours = (by_name(side.describe_configs(None)["configs"]) for side in judge)
-    shared = sorted(theirs.keys() & ours.keys())
+    shared = sorted(theirs.keys() & ours.keys() - {"min.insync.replicas"})
 
     assert len(shared) >= 15
     judge.agrees(lambda side: by_name(side.describe_configs(shared, synonyms=True)["configs"]))
+
+
+def test_the_default_of_min_insync_replicas(judge):
+    def script(side):
+        side.create()
+        [config] = side.describe_configs(["min.insync.replicas"])["configs"]
+        return config["value"], config["configSource"]
+
+    because = "Kafka stores a cluster-wide value; Reprise's default follows the replica count"
+    judge.differs(script, kafka=("1", CLUSTER_DEFAULT), reprise=("1", BUILT_IN), because=because)
 
 
 def test_create_topics_answers_with_the_settings(judge):
@@ -142,7 +153,6 @@ INCREMENTS = {
     "append to a number": steps((APPEND, "segment.ms", "1")),
     "subtract the last": steps((SUBTRACT, "cleanup.policy", "delete")),
     "subtract what is not there": steps((SUBTRACT, "cleanup.policy", "compact")),
-    "an unknown operation": steps((9, "segment.ms", "1000")),
     "nothing": [],
 }
 
@@ -178,3 +188,12 @@ def test_an_alteration_that_changes_nothing(judge, api, how):
 def test_one_topic_altered_twice_in_a_request(judge):
     """Kafka never answers the same by AlterConfigs."""
     judge.agrees(alter("IncrementalAlterConfigs", INCREMENTS["set"], times=2))
+
+
+def test_an_unknown_operation(judge):
+    def script(side):
+        answer, _ = alter("IncrementalAlterConfigs", steps((9, "segment.ms", "1000")))(side)
+        return answer["responses"][0]["errorCode"]
+
+    because = "the fault is the request's"
+    judge.differs(script, kafka="UNKNOWN_SERVER_ERROR", reprise="INVALID_REQUEST", because=because)

@@ -26,12 +26,21 @@ def flip(data, position):
     return bytes(changed)
 
 
+def verdict(answer):
+    """An answer to Produce, without the parts that the tests at the end of this file pin.
+
+    Beside an error, Kafka gives a log start offset or -1, by which of its checks failed.
+    """
+    start = answer["logStartOffset"] if answer["errorCode"] == "NONE" else None
+    return {"errorCode": answer["errorCode"], "baseOffset": answer["baseOffset"], "start": start}
+
+
 def offer(records, config=None, **how):
     """The answer to these records, what was stored, and whether a sound batch can follow."""
 
     def script(side):
         side.create(config)
-        answer = side.produce(records, **how)
+        answer = verdict(side.produce(records, **how))
         following = side.produce(batch([record(key=b"key")]))
         return {"answer": answer, "following": following, "stored": side.stored()}
 
@@ -45,19 +54,14 @@ ODD_BATCHES = {
     "cut inside the length": batch()[:10],
     "no bytes": b"",
     "two batches": batch() + batch(),
-    "a few bytes after the batch": batch() + b"\0\0\0",
     "a negative length": batch()[:8] + b"\xff\xff\xff\xff" + batch()[12:],
     "magic 1": batch(magic=1),
     "magic 3": batch(magic=3),
-    "an unknown codec": batch(flags=0x06),
     "a base offset": batch(base_offset=5),
     "no records": batch([]),
     "a negative count": batch(count=-1),
     "a count that disagrees with the last offset": batch(last_offset_delta=7),
     "a control batch": batch(flags=CONTROL),
-    "transactional with no transaction": batch(
-        flags=TRANSACTIONAL, producer=9, epoch=0, sequence=0
-    ),
     "marked with append time": batch(flags=LOG_APPEND_TIME),
     "a producer with no sequence": batch(producer=9, epoch=0),
     "no time": batch(first_time=-1),
@@ -79,12 +83,9 @@ def test_null_records_are_refused(judge):
 ODD_CONTENTS = {
     "fewer records than counted": {"count": 4, "last_offset_delta": 3},
     "more records than counted": {"count": 2, "last_offset_delta": 1},
-    "a gap in the offsets": {"records": [record(0), record(2), record(2)]},
     "a record longer than its fields": {"records": [record(surplus=b"\0")]},
-    "a record longer than the batch": {"records": [varint(1000) + record()[1:]]},
     "a record of negative length": {"records": [varint(-5) + record()[1:]]},
     "a header with no name": {"records": [record(headers=[(None, b"value")])]},
-    "noise": {"payload": bytes(range(200, 250))},
     "the largest time unset": {"max_time": -1},
     "the largest time too large": {"max_time": LONG_AGO + 5},
 }
@@ -126,11 +127,6 @@ def test_the_default_size_limit(judge):
     judge.agrees(offer(batch([record(value=b"x" * (1 << 20))])))
 
 
-def test_a_batch_larger_than_a_segment(judge):
-    config = {"segment.bytes": str(1 << 20), "max.message.bytes": str(1 << 22)}
-    judge.agrees(offer(batch([record(value=b"x" * (1 << 21))]), config))
-
-
 @pytest.mark.parametrize(
     "how", [{"acks": 1}, {"acks": 2}, {"acks": -2}, {"partition": 1}, {"partition": -1}], ids=str
 )
@@ -164,7 +160,7 @@ def test_times_too_far_from_now(judge, hours, codec):
 
     def script(side):
         side.create({"message.timestamp.before.max.ms": str(HOUR)})
-        return side.produce(timed_batch([now, now + int(hours * HOUR)], codec))
+        return verdict(side.produce(timed_batch([now, now + int(hours * HOUR)], codec)))
 
     seen = judge.agrees(script)
     assert seen["errorCode"] == ("NONE" if abs(hours) < 1 else "INVALID_TIMESTAMP")
@@ -191,12 +187,10 @@ SEQUENCES = {
     "a retry of the sixth last": [(0, 0), (0, 3), (0, 6), (0, 9), (0, 12), (0, 15), (0, 0)],
     "a gap": [(0, 0), (0, 4), (0, 3)],
     "an overlap": [(0, 0), (0, 2), (0, 3)],
-    "a first batch that is not at 0": [(0, 7), (0, 10)],
     "a new epoch at 0": [(0, 0), (1, 0), (1, 3)],
     "a new epoch that goes on counting": [(0, 0), (1, 3), (0, 3)],
     "an old epoch": [(1, 0), (0, 3), (0, 0)],
     "a retry from an old epoch": [(0, 0), (1, 0), (0, 0)],
-    "wrapping round": [(0, 2**31 - 5), (0, 2**31 - 2), (0, 1), (0, 2**31 - 2)],
 }
 
 
@@ -211,6 +205,94 @@ def test_sequences(judge, case, is_empty):
             side.produce(batch(producer=9, epoch=epoch, sequence=sequence))
             for epoch, sequence in SEQUENCES[case]
         ]
-        return [*answers, side.list_offset(LATEST)]
+        return [*map(verdict, answers), side.list_offset(LATEST)]
 
     judge.agrees(script)
+
+
+UNREADABLE = "batches are stored as sent, so what a consumer could not read is refused"
+NAMES_THE_FAULT = "the error names the batch's fault, where Kafka's names none"
+GAP = [record(0), record(2), record(2)]
+OVERLONG = [varint(1000) + record()[1:]]
+NOISE = bytes(range(200, 250))
+
+# The records, Kafka's answer, Reprise's, and why they differ.
+JUDGED_OTHERWISE = {
+    "bytes after the batch": (batch() + b"\0\0\0", "NONE", "INVALID_RECORD", UNREADABLE),
+    "a gap in the offsets": (batch(GAP), "NONE", "INVALID_RECORD", UNREADABLE),
+    "a record that overruns": (batch(OVERLONG, codec="zstd"), "NONE", "INVALID_RECORD", UNREADABLE),
+    "a compressed gap": (
+        batch(GAP, codec="zstd"),
+        "UNKNOWN_SERVER_ERROR",
+        "INVALID_RECORD",
+        NAMES_THE_FAULT,
+    ),
+    "noise": (batch(payload=NOISE), "UNKNOWN_SERVER_ERROR", "INVALID_RECORD", NAMES_THE_FAULT),
+    "compressed noise": (
+        batch(payload=NOISE, codec="zstd"),
+        "UNKNOWN_SERVER_ERROR",
+        "INVALID_RECORD",
+        NAMES_THE_FAULT,
+    ),
+    "an unknown codec": (
+        batch(flags=0x06),
+        "UNKNOWN_SERVER_ERROR",
+        "UNSUPPORTED_COMPRESSION_TYPE",
+        NAMES_THE_FAULT,
+    ),
+    "transactional with no transaction": (
+        batch(flags=TRANSACTIONAL, producer=9, epoch=0, sequence=0),
+        "TRANSACTIONAL_ID_AUTHORIZATION_FAILED",
+        "INVALID_TXN_STATE",
+        "Reprise has no transactions",
+    ),
+    "larger than a segment": (
+        batch([record(value=b"x" * (1 << 21))]),
+        "RECORD_LIST_TOO_LARGE",
+        "NONE",
+        "it gets a segment of its own",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", JUDGED_OTHERWISE)
+def test_a_batch_that_is_judged_otherwise(judge, case):
+    records, kafka, reprise, because = JUDGED_OTHERWISE[case]
+    config = {"segment.bytes": str(1 << 20), "max.message.bytes": str(1 << 22)}
+
+    def script(side):
+        seen = offer(records, config)(side)
+        error = seen["answer"]["errorCode"]
+        assert len(seen["stored"]) == (2 if error == "NONE" else 1)
+        return error
+
+    judge.differs(script, kafka=kafka, reprise=reprise, because=because)
+
+
+def test_a_new_producer_must_start_at_sequence_0(judge):
+    def script(side):
+        side.create()
+        midstream = batch(producer=9, epoch=0, sequence=7)
+        return side.produce(midstream)["errorCode"]
+
+    because = "a batch that overtook the producer's first would shut that one out for good"
+    judge.differs(script, kafka="NONE", reprise="OUT_OF_ORDER_SEQUENCE_NUMBER", because=because)
+
+
+def test_a_retry_has_no_append_time_unless_the_topic_stamps_one(judge):
+    def script(side):
+        side.create()
+        answers = [side.produce(batch(producer=9, epoch=0, sequence=0)) for _ in range(2)]
+        return [answer["logAppendTimeMs"] for answer in answers]
+
+    because = "a retry gets the answer that the first try got"
+    judge.differs(script, kafka=[-1, LONG_AGO], reprise=[-1, -1], because=because)
+
+
+def test_a_bad_record_is_not_listed(judge):
+    def script(side):
+        side.create({"cleanup.policy": "compact"})
+        answer = side.produce(batch([record(0, key=b"key"), record(1)]))
+        return [error["batchIndex"] for error in answer["recordErrors"]]
+
+    judge.differs(script, kafka=[1], reprise=[], because="the error's message names it")

@@ -135,7 +135,7 @@ def test_lookup_in_an_empty_log(judge):
     judge.agrees(script)
 
 
-@pytest.mark.parametrize("start", [1, 4, 6])
+@pytest.mark.parametrize("start", [1, 4, 5])
 def test_lookup_after_a_trim(judge, start):
     def script(side):
         side.create()
@@ -145,6 +145,15 @@ def test_lookup_after_a_trim(judge, start):
         return look_up(side, range(LONG_AGO + 5, LONG_AGO + 70, 10))
 
     judge.agrees(script)
+
+
+def test_the_latest_time_after_all_is_trimmed(judge):
+    def script(side):
+        side.delete_records(9)
+        return side.list_offset(MAX_TIMESTAMP)["offset"] >= 0
+
+    because = "Kafka names a deleted record, which no fetch can reach"
+    judge.differs(after_filling(script), kafka=True, reprise=False, because=because)
 
 
 @pytest.mark.parametrize(

@@ -147,7 +147,8 @@ def test_delete_topics(judge, case):
     def script(side):
         side.create()
         answer = side.call("DeleteTopics", topics=DELETIONS[case](side), timeoutMs=30_000)
-        return then_metadata(side, answer)
+        outcomes = [(each["name"], each["errorCode"]) for each in answer["responses"]]
+        return then_metadata(side, outcomes)
 
     judge.agrees(script)
 

@@ -5,6 +5,7 @@ import pytest
 from interop.batches import LONG_AGO, batch
 from interop.judge import TOPIC, named_values, new_topic
 from interop.wire import CLOSED
+from peer.process import wait_until
 
 
 def api_versions(side, version):
@@ -14,7 +15,12 @@ def api_versions(side, version):
 
 
 def init_producer_id(side, version):
-    answer = side.call("InitProducerId", version, transactionalId=None)
+    def ask():
+        return side.call("InitProducerId", version, transactionalId=None)
+
+    # Kafka fetches its first block of ids only when it is first asked for one.
+    wait_until(lambda: ask()["errorCode"] != "COORDINATOR_LOAD_IN_PROGRESS", "it has ids to give")
+    answer = ask()
     return {**answer, "producerId": answer["producerId"] >= 0}
 
 
