@@ -22,16 +22,14 @@ std::string in_capitals(std::string_view text) {
 }
 
 bool is_made_of_letters_digits_and(std::string_view others, std::string_view text) {
-  return std::ranges::all_of(lower_case(text), [&](char letter) {
-    return (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9') ||
-           others.find(letter) != std::string_view::npos;
-  });
+  const std::string allowed = fmt::format("abcdefghijklmnopqrstuvwxyz0123456789{}", others);
+  return lower_case(text).find_first_not_of(allowed) == std::string::npos;
 }
 
 std::optional<Address> parse_host_and_port(std::string_view text) {
   constexpr std::size_t longest_host = 255;
   const std::size_t colon = text.rfind(':');
-  if (colon == std::string_view::npos || colon > longest_host) return std::nullopt;
+  if (colon > longest_host) return std::nullopt;  // As it is when there is none.
   std::string_view host = text.substr(0, colon);
   const bool bracketed = host.starts_with('[') && host.ends_with(']');
   if (bracketed) host = host.substr(1, host.size() - 2);

@@ -62,6 +62,7 @@ void print_given_settings(const LoadedSettings& loaded, bool json) {
 
 void print_ready_line(NodeId node, const NodeAddresses& addresses) {
   std::vector<std::string> servers;
+  servers.reserve(addresses.kafka.size());
   for (const Address& address : addresses.kafka) servers.push_back(to_string(address));
   nlohmann::json line{{"node_id", node.value},
                       {"bootstrap_servers", fmt::to_string(fmt::join(servers, ","))},
