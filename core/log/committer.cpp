@@ -123,8 +123,9 @@ void Committer::keep_checkpointing() {
     const Instant due = env_.clock.after(checkpoint_interval_);
     wait_until(env_, checkpoint_news_, due, [&] { return checkpoint_wanted_; });
     if (!health_) return;
-    if (!std::exchange(checkpoint_wanted_, false) && std::ranges::none_of(logs_, has_news))
+    if (!std::exchange(checkpoint_wanted_, false) && std::ranges::none_of(logs_, has_news)) {
       continue;
+    }
 
     ++checkpoints_begun_;
     check(take_checkpoint());

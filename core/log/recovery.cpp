@@ -67,8 +67,9 @@ SavedLog starting_point(LogId id, const Evidence& evidence, const Listing& listi
       evidence.saved.value_or(empty_log_at(id, bases.empty() ? Offset{0} : *bases.begin()));
   // With no checkpoint at all, nothing says what was synced. Only the last segment may be cut.
   if (!evidence.checkpoint_exists && !bases.empty()) saved.synced = *bases.rbegin();
-  for (const JournalEntry& entry : evidence.journal)
+  for (const JournalEntry& entry : evidence.journal) {
     saved.synced = std::max(saved.synced, entry.end);
+  }
   return saved;
 }
 

@@ -97,8 +97,9 @@ Result<Timestamp> check_each_record(const Batch& batch, const AdmissionRules& ru
                   index);
     }
     const std::optional<Timestamp> time = create_time(header, record);
-    if (!time)
+    if (!time) {
       return fail(ErrorCode::invalid_timestamp, "the timestamp of record {} overflows", index);
+    }
     if (!window.accepts(*time)) return window.refusal(index, *time);
     latest = std::max(latest, *time);
   }
@@ -112,8 +113,9 @@ void stamp(Batch& batch, Timestamp latest_record, const AdmissionRules& rules) {
   const Timestamp time = rules.log_append_time ? rules.now : latest_record;
   if (header.max_timestamp == time && header.has_log_append_time() == rules.log_append_time) return;
   header.max_timestamp = time;
-  if (header.has_log_append_time() != rules.log_append_time)
+  if (header.has_log_append_time() != rules.log_append_time) {
     header.attributes ^= BatchHeader::log_append_time_bit;
+  }
   header.crc = batch.checksum();
 }
 

@@ -73,8 +73,9 @@ class RecordWalk {
   }
 
   std::uint8_t get_byte() {
-    if (next_ == end_ && !require_piece()) [[unlikely]]
+    if (next_ == end_ && !require_piece()) [[unlikely]] {
       return 0;
+    }
     return static_cast<std::uint8_t>(*next_++);
   }
 

@@ -27,8 +27,9 @@ class ZstdDecompressor final : public Decompressor {
       if (ZSTD_isError(wanted) != 0) return damaged_compression("zstd", ZSTD_getErrorName(wanted));
       in_frame_ = wanted > 0;
       if (output.pos > 0) return ByteView{piece_.data(), output.pos};
-      if (in_frame_ && input_.pos == input_.size)
+      if (in_frame_ && input_.pos == input_.size) {
         return damaged_compression("zstd", "it ends early");
+      }
     }
     return ByteView{};
   }

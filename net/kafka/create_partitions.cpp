@@ -12,8 +12,9 @@ std::int64_t partitions_to_add(const wire::CreatePartitionsRequest& request, con
   std::int64_t total = 0;
   for (const GrowingTopic& wanted : request.topics) {
     const TopicImage* topic = image.topic(wanted.name);
-    if (topic != nullptr)
+    if (topic != nullptr) {
       total += std::max<std::int64_t>(0, wanted.count - std::ssize(topic->partitions));
+    }
   }
   return total;
 }
@@ -22,8 +23,9 @@ Result<void> add_partitions(Broker& broker, const GrowingTopic& topic, Effect ef
   AddPartitions change{topic.name, topic.count};
   if (topic.assignments) {
     change.placement.emplace();
-    for (const auto& assignment : *topic.assignments)
+    for (const auto& assignment : *topic.assignments) {
       change.placement->push_back(assignment.replicas);
+    }
   }
   TRY(broker.request(std::move(change), effect));
   return {};

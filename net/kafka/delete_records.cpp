@@ -13,8 +13,9 @@ struct Trim {
 
 Result<Offset> carry_out(const Trim& trim, LeaderFinder& leaders) {
   const std::shared_ptr<Replica> replica = TRY(leaders.find(trim.topic, trim.outcome.index));
-  if (trim.offset < wire::DeleteRecordsRequest::high_watermark)
+  if (trim.offset < wire::DeleteRecordsRequest::high_watermark) {
     return Error{ErrorCode::offset_out_of_range};
+  }
   return replica->delete_records(trim.offset);
 }
 

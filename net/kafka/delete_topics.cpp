@@ -15,8 +15,9 @@ Result<const TopicImage*> find_doomed(const Image& image, const DoomedTopic& doo
   }
   const TopicImage* topic = doomed.name ? image.topic(*doomed.name) : image.topic(doomed.id);
   if (topic != nullptr) return topic;
-  if (!doomed.name)
+  if (!doomed.name) {
     return fail(ErrorCode::unknown_topic_id, "no topic has the id {}", to_string(doomed.id));
+  }
   return fail(ErrorCode::unknown_topic_or_partition, "there is no topic {}", quote(*doomed.name));
 }
 

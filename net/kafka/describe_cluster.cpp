@@ -19,11 +19,13 @@ wire::DescribeClusterResponse handle(const Context& context,
                                          .controller_id = context.broker.controller_id()};
   for (const auto& [id, broker] : context.broker.image().brokers()) {
     const Endpoint* endpoint = broker.endpoint(context.listener);
-    if (endpoint != nullptr)
+    if (endpoint != nullptr) {
       response.brokers.push_back({id, endpoint->host, endpoint->port, broker.rack});
+    }
   }
-  if (request.include_authorized_operations)
+  if (request.include_authorized_operations) {
     response.authorized_operations = all_cluster_operations;
+  }
   return response;
 }
 

@@ -34,8 +34,9 @@ Result<std::optional<EpochEnd>> find_divergence(const Replica& replica,
                                                 const FetchRequest::Partition& wanted) {
   if (!wanted.last_fetched_epoch.known()) return std::nullopt;
   const EpochEnd end = replica.end_of_epoch(wanted.last_fetched_epoch);
-  if (!end.epoch.known() || wanted.fetch_offset < replica.start_offset())
+  if (!end.epoch.known() || wanted.fetch_offset < replica.start_offset()) {
     return Error{ErrorCode::offset_out_of_range};
+  }
   if (end.epoch < wanted.last_fetched_epoch || end.end_offset < wanted.fetch_offset) return end;
   return std::nullopt;
 }
@@ -117,8 +118,9 @@ class LongPoll {
     fetched.high_watermark = replica.high_watermark();
     fetched.last_stable_offset = fetched.high_watermark;
     fetched.log_start_offset = replica.start_offset();
-    if (request_.isolation == wire::Isolation::read_committed)
+    if (request_.isolation == wire::Isolation::read_committed) {
       fetched.aborted_transactions.emplace();
+    }
     return {};
   }
 
@@ -148,8 +150,9 @@ class LongPoll {
     if (env.clock.now() >= deadline) return false;
     const Alarm alarm{env, deadline};
     std::deque<Watch> watches;
-    for (const Source& source : sources_)
+    for (const Source& source : sources_) {
       watches.emplace_back(source.replica->changed(), env.tasks.current());
+    }
     while (std::ranges::none_of(sources_, &Source::has_news)) {
       if (env.clock.now() >= deadline) return false;
       env.tasks.park();

@@ -6,8 +6,9 @@ namespace reprise::kafka {
 wire::InitProducerIdResponse handle(const Context& context,
                                     const wire::InitProducerIdRequest& request) {
   if (request.transactional_id) return {.error = ErrorCode::unsupported_version};
-  if (request.producer_id.known() != request.producer_epoch.known())
+  if (request.producer_id.known() != request.producer_epoch.known()) {
     return {.error = ErrorCode::invalid_request};
+  }
   const Result<ProducerId> id = context.broker.new_producer_id();
   // Clients know to wait and ask again on this code.
   if (!id) return {.error = ErrorCode::coordinator_load_in_progress};

@@ -20,8 +20,9 @@ bool version_can_ask(Version version, Timestamp question) {
 Result<std::optional<TimedOffset>> offset_for(const Replica& replica, Timestamp question) {
   if (question.known()) return replica.find_time(question);
   if (question == ListOffsetsRequest::max_timestamp) return replica.find_max_timestamp();
-  if (question == ListOffsetsRequest::latest)
+  if (question == ListOffsetsRequest::latest) {
     return TimedOffset{.offset = replica.high_watermark()};
+  }
   if (question == ListOffsetsRequest::earliest || question == ListOffsetsRequest::earliest_local) {
     return TimedOffset{.offset = replica.start_offset()};
   }

@@ -38,8 +38,9 @@ WantedTopics wanted_topics(const std::vector<wire::MetadataRequest::Topic>& topi
 void create_missing_topics(Broker& broker, WantedTopics& wanted) {
   std::size_t attempts = 0;
   for (auto& [name, error] : wanted.names) {
-    if (error == ErrorCode::invalid_topic_exception || broker.image().topic(name) != nullptr)
+    if (error == ErrorCode::invalid_topic_exception || broker.image().topic(name) != nullptr) {
       continue;
+    }
     error = ErrorCode::leader_not_available;
     if (++attempts > most_topics_created_at_once) continue;
     const Result<Decision> created = broker.request(CreateTopic{.name = std::string{name}});
@@ -49,8 +50,9 @@ void create_missing_topics(Broker& broker, WantedTopics& wanted) {
 
 TopicMetadata metadata_of(const TopicImage& topic, const wire::MetadataRequest& request) {
   TopicMetadata metadata{.name = topic.name, .id = topic.id};
-  if (request.include_topic_authorized_operations)
+  if (request.include_topic_authorized_operations) {
     metadata.authorized_operations = all_topic_operations;
+  }
   metadata.partitions.reserve(topic.partitions.size());
   for (const PartitionState& state : topic.partitions) {
     metadata.partitions.push_back({
@@ -68,8 +70,9 @@ TopicMetadata metadata_of(const TopicImage& topic, const wire::MetadataRequest& 
 std::vector<TopicMetadata> metadata_of_all_topics(const Context& context,
                                                   const wire::MetadataRequest& request) {
   std::vector<TopicMetadata> topics;
-  for (const auto& [name, topic] : context.broker.image().topics())
+  for (const auto& [name, topic] : context.broker.image().topics()) {
     topics.push_back(metadata_of(topic, request));
+  }
   return topics;
 }
 
@@ -111,13 +114,15 @@ wire::MetadataResponse handle(const Context& context, const wire::MetadataReques
                               : metadata_of_named_topics(context, request);
   for (const auto& [id, broker] : context.broker.image().brokers()) {
     const Endpoint* endpoint = broker.endpoint(context.listener);
-    if (endpoint != nullptr)
+    if (endpoint != nullptr) {
       response.brokers.push_back({id, endpoint->host, endpoint->port, broker.rack});
+    }
   }
   response.cluster_id = to_string(context.broker.cluster_id());
   response.controller_id = context.broker.controller_id();
-  if (request.include_cluster_authorized_operations)
+  if (request.include_cluster_authorized_operations) {
     response.cluster_authorized_operations = all_cluster_operations;
+  }
   return response;
 }
 

@@ -19,8 +19,9 @@ std::chrono::milliseconds produce_timeout(const ProduceRequest& request) {
 }
 
 Result<void> check_batch_against_request(const BatchHeader& header, Version version) {
-  if (header.is_transactional())
+  if (header.is_transactional()) {
     return fail(ErrorCode::invalid_txn_state, "this broker has no transactions");
+  }
   if (header.compression() == Compression::zstd && version < ProduceRequest::zstd_from) {
     return fail(ErrorCode::unsupported_compression_type, "zstd needs version {} of Produce",
                 ProduceRequest::zstd_from);

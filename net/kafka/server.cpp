@@ -14,8 +14,9 @@ std::shared_ptr<Connection> accept_patiently(const Env& env, Listener& listener,
   for (bool is_first_try = true;; is_first_try = false) {
     Result<std::shared_ptr<Connection>> accepted = await(env, listener.accept());
     if (accepted) return std::move(*accepted);
-    if (is_first_try)
+    if (is_first_try) {
       env.log.warning("listener {} cannot accept connections: {}", name, accepted.error().message);
+    }
     sleep_for(env, pause);
   }
 }

@@ -115,8 +115,9 @@ std::vector<std::string> include_violations(const SourceTree& tree) {
         std::set<std::string> seen;
         if (reaches(graph, to, from, seen)) wrong = "closes a circle of folders";
       }
-      if (!wrong.empty())
+      if (!wrong.empty()) {
         violations.push_back(fmt::format("{}: {} {}", path, include.header, wrong));
+      }
     }
   }
   return violations;

@@ -24,8 +24,9 @@ struct Life {
 };
 
 std::ostream& operator<<(std::ostream& out, const Life& life) {
-  for (const Step& step : life.steps)
+  for (const Step& step : life.steps) {
     out << static_cast<int>(step.action) << ':' << step.draw << ' ';
+  }
   return out << (life.power_is_lost ? "power loss" : "crash") << " at " << life.microseconds;
 }
 
@@ -166,8 +167,9 @@ class Model {
 
   void verify_producers(const Producers& producers) const {
     std::map<ProducerId, Offset> expected;
-    for (const Batch& batch : batches_)
+    for (const Batch& batch : batches_) {
       expected[batch.header.producer_id] = batch.header.base_offset;
+    }
     std::map<ProducerId, Offset> found;
     for (const ProducerState& state : producers.snapshot().producers) {
       found[state.id] = state.batches.back().base_offset;

@@ -91,8 +91,9 @@ TEST(Records, AreFoundByTimeInsideEveryCodec) {
 TEST(Records, UnderLogAppendTimeAllHaveTheTimeOfTheirBatch) {
   const Bytes sent = build_batch(std::array{record_at(10), record_at(20)}).encode();
   const Batch batch = admit_batch(sent, {.now = {500}, .log_append_time = true}).value();
-  for (const Record& record : read_records(batch).value())
+  for (const Record& record : read_records(batch).value()) {
     EXPECT_EQ(record.timestamp, Timestamp{500});
+  }
   EXPECT_EQ(find_record(batch, {0}, {100}).value(), (TimedOffset{{0}, {500}}));
 }
 

@@ -24,8 +24,9 @@ inline Record record_at(std::int64_t time, std::string value = "v") {
 // Text that compresses a little, as logs do.
 inline std::string numbered_lines(std::size_t size) {
   std::string text;
-  for (std::size_t line = 0; text.size() < size; ++line)
+  for (std::size_t line = 0; text.size() < size; ++line) {
     text += fmt::format("line {}\n", line * line);
+  }
   return text.substr(0, size);
 }
 

@@ -139,8 +139,9 @@ std::vector<Batch> batches_in(const Chunk& records) {
 std::vector<std::string> values_in(const Chunk& records) {
   std::vector<std::string> values;
   for (const Batch& batch : batches_in(records)) {
-    for (const Record& record : read_records(batch).value())
+    for (const Record& record : read_records(batch).value()) {
       values.emplace_back(record.value->view());
+    }
   }
   return values;
 }

@@ -159,8 +159,9 @@ TEST(Runtime, ColdBytesAreReadAndSentWithoutHoldingUpTheLoop) {
 void crowd_a_listener(const Env& env) {
   const auto listener = await(env, env.network.listen({"127.0.0.1", 0})).value();
   std::vector<std::shared_ptr<Connection>> clients(90);
-  for (auto& client : clients)
+  for (auto& client : clients) {
     client = await(env, env.network.connect(listener->address())).value();
+  }
   auto accepted = listener->accept();
   sleep_for(env, 60ms);
   invariant(!accepted.ready(), "the listener waits");
