@@ -93,6 +93,7 @@ void Producer::keep_informed() {
   while (true) {
     wait_until(env_, accumulator_.needs_care, env_.clock.after(settings_.client.metadata_max_age),
                [&] { return accumulator_.metadata_wanted || needs_identity(); });
+    const std::set<std::string> asked_about = topics_;
     Result<void> outcome = refresh_metadata();
     if (outcome && needs_identity()) outcome = acquire_identity();
     accumulator_.sendable.notify();
@@ -100,7 +101,10 @@ void Producer::keep_informed() {
     const bool satisfied = outcome && !lacks_a_route();
     if (!satisfied) accumulator_.metadata_wanted = true;
     failures = satisfied ? 0 : failures + 1;
-    if (accumulator_.metadata_wanted) sleep_for(env_, brokers_.backoff(failures));
+    if (!accumulator_.metadata_wanted) continue;
+    // A new topic does not wait out the pause that another has earned.
+    wait_until(env_, accumulator_.needs_care, env_.clock.now() + brokers_.backoff(failures),
+               [&] { return !std::ranges::includes(asked_about, topics_); });
   }
 }
 

@@ -101,6 +101,7 @@ void Cluster::release_after(Duration delay, NodeId id) {
 
 SettingValues Cluster::client_config(SettingValues config) const {
   std::vector<std::string> servers;
+  servers.reserve(nodes_.size());
   for (const Actor& node : nodes_) {
     servers.push_back(to_string(Address{machine_name(node.name()), kafka_port}));
   }

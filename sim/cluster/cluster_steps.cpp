@@ -54,6 +54,7 @@ std::vector<std::string> Cluster::read_all(const std::string& topic, std::int32_
     return read_whole_log(env, client_config(), {topic, partition}, deadline);
   });
   std::vector<std::string> values;
+  values.reserve(log.records.size());
   for (const Record& record : log.records) {
     values.emplace_back(record.value.value_or(Bytes{}).view());
   }

@@ -111,7 +111,7 @@ Result<void> Operator::recreate(Topic& topic) {
   cluster_.note(fmt::format("the operator deletes {}, to create it again", topic.key.name));
   TopicHistory& old = history_.topics[topic.key];
   old.deletion_asked = true;
-  const Result<void> deleted = persist(*env_, [&] {
+  Result<void> deleted = persist(*env_, [&] {
     return done_if(ErrorCode::unknown_topic_id, admin_->delete_topic(topic.key.name, topic.key.id));
   });
   if (!deleted) {

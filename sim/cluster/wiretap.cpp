@@ -57,10 +57,10 @@ class Relay final : private Task {
   std::optional<Watch> watch_;
 };
 
-// Follows one direction of a stream, and shows the first bytes of each frame once it has ended.
+// Follows one direction of a stream, and shows the first eight bytes of each frame at its end.
 class FrameScanner {
  public:
-  void scan(const Chunk& chunk, const std::function<void(ByteView head)>& on_frame) {
+  void scan(const Chunk& chunk, const std::function<void(const char* head)>& on_frame) {
     const Bytes* bytes = std::get_if<Bytes>(&chunk);
     for (std::size_t done = 0, size = size_of(chunk); done < size;) {
       const std::size_t count = std::min(size - done, frame_size() - passed_);
@@ -71,7 +71,7 @@ class FrameScanner {
       passed_ += count;
       if (passed_ < frame_size()) continue;
       head_.resize(head_size);
-      on_frame(ByteView{head_}.substr(prefix_size));
+      on_frame(head_.data() + prefix_size);
       head_.clear();
       passed_ = 0;
     }
@@ -97,13 +97,13 @@ class TappedConnection final : public Connection {
 
   Future<Bytes> receive(std::size_t at_least, std::size_t at_most) override {
     return receiving_.pass(inner_->receive(at_least, at_most), [this](const Bytes& bytes) {
-      requests_.scan(bytes, [this](ByteView head) { on_request(head); });
+      requests_.scan(bytes, [this](const char* head) { on_request(head); });
     });
   }
 
   Future<void> send(std::vector<Chunk> chunks) override {
     for (const Chunk& chunk : chunks) {
-      responses_.scan(chunk, [this](ByteView head) { on_response(head); });
+      responses_.scan(chunk, [this](const char* head) { on_response(head); });
     }
     return inner_->send(std::move(chunks));
   }
@@ -112,18 +112,18 @@ class TappedConnection final : public Connection {
   Address peer() const override { return inner_->peer(); }
 
  private:
-  void on_request(ByteView head) {
-    const std::string_view api = api_name(load_big_endian<std::int16_t>(head.data()));
-    unanswered_.emplace_back(load_big_endian<std::int32_t>(head.data() + 4), api);
+  void on_request(const char* head) {
+    const std::string_view api = api_name(load_big_endian<std::int16_t>(head));
+    unanswered_.emplace_back(load_big_endian<std::int32_t>(head + 4), api);
     triggers_.announce(EventKind::request, api);
   }
 
   // Requests with acks=0 are passed over.
-  void on_response(ByteView head) {
+  void on_response(const char* head) {
     while (!unanswered_.empty()) {
       const auto [correlation_id, api] = unanswered_.front();
       unanswered_.pop_front();
-      if (correlation_id == load_big_endian<std::int32_t>(head.data())) {
+      if (correlation_id == load_big_endian<std::int32_t>(head)) {
         return triggers_.announce(EventKind::response, api);
       }
     }
@@ -180,6 +180,7 @@ void Wiretap::reached(std::string_view branch) {
 
 std::vector<std::string_view> api_names() {
   std::vector<std::string_view> names;
+  names.reserve(known_apis.size());
   for (const wire::Api& api : known_apis) names.push_back(api.name);
   return names;
 }

@@ -138,6 +138,7 @@ std::string read_topic_name(const Section& section, const Plan& plan) {
     return {};
   }
   std::vector<std::string_view> names;
+  names.reserve(plan.topics.size());
   for (const TopicPlan& topic : plan.topics) names.push_back(topic.name);
   std::string name = section.text("topic").value_or(plan.topics.front().name);
   section.accept("topic", find_word(name, names, "[[topic]] of this scenario"));
