@@ -76,8 +76,9 @@ Result<void> read_seeds(const SimRunOptions& options, SimRequest& request) {
   }
   if (options.duration) {
     request.time_limit = sim::parse_duration(*options.duration);
-    if (!request.time_limit)
+    if (!request.time_limit) {
       return bad_flag("--for", *options.duration, "a time, as in 30s or 10m");
+    }
     request.further_seeds = std::numeric_limits<std::uint64_t>::max();
   }
   return {};

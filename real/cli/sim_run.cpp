@@ -48,8 +48,9 @@ class SimSession {
   // Far more than a run needs, so that it ends only a loop that never waits.
   std::chrono::seconds cpu_limit() const {
     Duration longest{};
-    for (const auto& scenario : request_.scenarios)
+    for (const auto& scenario : request_.scenarios) {
       longest = std::max(longest, scenario.plan.duration);
+    }
     return std::chrono::ceil<std::chrono::seconds>(longest + std::chrono::minutes{5});
   }
 

@@ -20,10 +20,12 @@ Value convert(const toml::node& node, std::string_view key, std::string_view fil
     value.text = std::move(text);
   };
   if (const auto* text = node.as_string()) set(Value::Type::string, text->get());
-  if (const auto* whole = node.as_integer())
+  if (const auto* whole = node.as_integer()) {
     set(Value::Type::integer, fmt::to_string(whole->get()));
-  if (const auto* real = node.as_floating_point())
+  }
+  if (const auto* real = node.as_floating_point()) {
     set(Value::Type::real, fmt::to_string(real->get()));
+  }
   if (const auto* flag = node.as_boolean()) set(Value::Type::boolean, fmt::to_string(flag->get()));
   if (const auto* list = node.as_array()) {
     value.type = Value::Type::list;

@@ -58,8 +58,9 @@ Result<void> assign_in_table(Value& table, std::string_view path, const Value& v
     head = path;
     rest = {};
   }
-  if (rest.empty())
+  if (rest.empty()) {
     std::erase_if(table.items, [key = head](auto& item) { return item.key == key; });
+  }
 
   auto item = std::ranges::find(table.items, head, &Value::key);
   if (item == table.items.end()) {

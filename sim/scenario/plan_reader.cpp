@@ -159,8 +159,9 @@ void read_plan(const Section& root, Scenario& scenario) {
   Plan& plan = scenario.plan;
   plan.duration =
       root.duration("duration", std::chrono::milliseconds{1}, longest_run).value_or(plan.duration);
-  if (const std::optional<Section> cluster = root.table("cluster"))
+  if (const std::optional<Section> cluster = root.table("cluster")) {
     read_cluster(*cluster, scenario);
+  }
   for (const Section& section : root.tables("topic", most_tables)) {
     plan.topics.push_back(read_topic(section, scenario));
   }

@@ -49,12 +49,14 @@ std::int64_t count_consumed(const History& history) {
 std::vector<std::string> find_unmet(const Scenario& scenario, const RunResult& result) {
   std::vector<std::string> unmet;
   for (const AnomalyKind kind : scenario.expect) {
-    if (!result.shows(kind))
+    if (!result.shows(kind)) {
       unmet.push_back(fmt::format("expected {}, and saw none", name_of(kind)));
+    }
   }
   if (!result.findings.empty()) return unmet;
-  if (!scenario.plan.faults.empty() && result.faults == 0)
+  if (!scenario.plan.faults.empty() && result.faults == 0) {
     unmet.emplace_back("no fault ever fired");
+  }
   if (!scenario.plan.producers.empty() && result.acknowledged == 0) {
     unmet.emplace_back("no record was ever acknowledged");
   }

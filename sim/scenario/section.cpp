@@ -53,8 +53,9 @@ void Section::allow_only(Keys keys) const {
 }
 
 void Section::require(std::string_view key, std::string_view example) const {
-  if (!has(key))
+  if (!has(key)) {
     complain_at(key, fmt::format("{} needs {}: add {} = {}", title_, key, key, example));
+  }
 }
 
 const Value* Section::scalar(std::string_view key, std::initializer_list<Type> types,
