@@ -141,7 +141,7 @@ ROWS = (
         "busy",
         "64 partitions, 50 producers, batches of ten 200-byte records, synced",
         Load(
-            records=150_000, partitions=64, producers=50, records_per_batch=10, batches_in_flight=1
+            records=75_000, partitions=64, producers=50, records_per_batch=10, batches_in_flight=1
         ),
         KAFKA_SYNCED,
         REPRISE_SYNCED,

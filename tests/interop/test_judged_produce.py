@@ -263,7 +263,7 @@ def test_a_batch_that_is_judged_otherwise(judge, case):
     def script(side):
         seen = offer(records, config)(side)
         error = seen["answer"]["errorCode"]
-        assert len(seen["stored"]) == (2 if error == "NONE" else 1)
+        assert (seen["following"]["baseOffset"] > 0) == (error == "NONE")
         return error
 
     judge.differs(script, kafka=kafka, reprise=reprise, because=because)

@@ -27,7 +27,8 @@ def delete_topic(broker: Broker, name: str) -> None:
 
 
 def _admin(broker: Broker) -> Any:
-    return AdminClient({"bootstrap.servers": broker.address, "log_level": 3})
+    # Silent, since it may outlive its broker. Failures come as exceptions.
+    return AdminClient({"bootstrap.servers": broker.address, "log_level": 0})
 
 
 def _is_served(admin: Any, name: str, partitions: int) -> bool:
