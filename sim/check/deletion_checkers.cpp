@@ -42,6 +42,13 @@ void for_each_entry(const LogHistory& log, std::invocable<const Entry&, Time> au
   for (const Entry& entry : log.read_back->entries) visit(entry, log.read_back->at);
 }
 
+// An earlier topic may well have had the record too: its producer, left without an answer there,
+// sent it again.
+bool succeeds(const History& history, const TopicKey& topic, const TopicKey& deleted) {
+  const Time own_deletion = history.topics.at(topic).deleted_at.value_or(Time::max());
+  return topic != deleted && own_deletion >= *history.topics.at(deleted).deleted_at;
+}
+
 Event describe_deletion(const History& history, const TopicKey& key) {
   return {*history.topics.at(key).deleted_at,
           fmt::format("the deletion of {} is acknowledged", key.name)};
@@ -83,7 +90,7 @@ void check_resurrected_topics(const History& history, Findings& findings) {
     for (const auto& [partition, log] : topic.logs) {
       for_each_entry(log, [&](const Entry& entry, Time at) {
         const auto former = deleted.find(entry.record);
-        if (former == deleted.end() || *former->second == home) return;
+        if (former == deleted.end() || !succeeds(history, home, *former->second)) return;
         findings.add(
             {AnomalyKind::resurrected,
              1,

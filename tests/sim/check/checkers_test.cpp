@@ -249,6 +249,20 @@ TEST_F(Checkers, ResurrectedTopic) {
   EXPECT_THAT(found(), IsEmpty());
   history.log(successor, 0).readings = {{"consumer 0", 11s, {}, {{12s, {entry(0, 0)}}}}};
   EXPECT_THAT(found(), ElementsAre("resurrected"));
+  history.topics[successor].deleted_at = 20s;
+  EXPECT_THAT(found(), ElementsAre("resurrected"));
+}
+
+TEST_F(Checkers, ARetryIntoARecreatedTopicIsNoResurrection) {
+  topic.deletion_asked = true;
+  topic.deleted_at = 10s;
+  topic.partitions_at_end = 0;
+  log.read_back.reset();
+  const TopicKey predecessor{key.name, TopicId{{99}}};
+  history.log(predecessor, 0).readings = {{"consumer 0", 0s, {}, {{1s, {entry(0, 0)}}}}};
+  history.topics[predecessor].deletion_asked = true;
+  history.topics[predecessor].deleted_at = 2s;
+  EXPECT_THAT(found(), IsEmpty());
 }
 
 TEST_F(Checkers, Stall) {
