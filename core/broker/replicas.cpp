@@ -54,7 +54,7 @@ void Replicas::update_replicas(const TopicImage& topic) {
     const std::shared_ptr<Log> log = folder_.find(topic.id, index);
     if (!log) continue;
     std::shared_ptr<Replica>& replica = replicas_[topic.id][index];
-    if (!replica) replica = std::make_shared<Replica>(env_, self_, log);
+    if (!replica) replica = std::make_shared<Replica>(env_, self_, log, topic.inherited_producers);
     replica->update(topic.partitions[index], settings);
   }
 }

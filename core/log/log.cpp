@@ -157,7 +157,9 @@ Result<void> Log::trim(Offset offset) {
 
 void Log::expire_producers(std::chrono::milliseconds lifetime) {
   if (truncating_ || !writable_) return;
-  if (producers_.expire(env_.clock.wall(), lifetime)) must_save_ = true;
+  if (!producers_.expire(env_.clock.wall(), lifetime)) return;
+  env_.probes.reached("a producer expires");
+  must_save_ = true;
 }
 
 void Log::close(const Error& reason) {

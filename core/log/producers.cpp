@@ -24,11 +24,6 @@ std::optional<RecentBatch> original_of(const BatchHeader& header, const Producer
   return std::nullopt;
 }
 
-Error out_of_order(const BatchHeader& header, std::int32_t expected) {
-  return fail(ErrorCode::out_of_order_sequence_number, "producer {} sent sequence {}, not {}",
-              header.producer_id, header.base_sequence, expected);
-}
-
 }  // namespace
 
 Producers::Producers(Safeguards safeguards, const ProducerSnapshot& snapshot)
@@ -36,11 +31,12 @@ Producers::Producers(Safeguards safeguards, const ProducerSnapshot& snapshot)
   for (const ProducerState& producer : snapshot.producers) producers_[producer.id] = producer;
 }
 
-Result<std::optional<RecentBatch>> Producers::check(const BatchHeader& header) const {
+Result<std::optional<RecentBatch>> Producers::check(const BatchHeader& header,
+                                                    ProducerId inherited) const {
   if (!header.producer_id.known()) return std::nullopt;
   const auto found = producers_.find(header.producer_id);
   if (found == producers_.end()) {
-    TRY(check_unknown(header));
+    if (header.producer_id >= inherited) TRY(check_unknown(header));
     return std::nullopt;
   }
 
@@ -54,8 +50,9 @@ Result<std::optional<RecentBatch>> Producers::check(const BatchHeader& header) c
     if (const auto original = original_of(header, producer)) return original;
   }
   const std::int32_t expected = same_epoch ? sequence_after(producer.batches.back()) : 0;
-  if (header.base_sequence != expected) return out_of_order(header, expected);
-  return std::nullopt;
+  if (header.base_sequence == expected) return std::nullopt;
+  return fail(ErrorCode::out_of_order_sequence_number, "producer {} sent sequence {}, not {}",
+              header.producer_id, header.base_sequence, expected);
 }
 
 // A producer that cannot have been forgotten is new here, and a batch from the middle of its
@@ -63,9 +60,7 @@ Result<std::optional<RecentBatch>> Producers::check(const BatchHeader& header) c
 Result<void> Producers::check_unknown(const BatchHeader& header) const {
   if (header.base_sequence == 0 || header.producer_id <= highest_forgotten_) return {};
   if (!safeguards_.guard_against(Safeguard::first_batch_overtaken)) return {};
-  // Kafka refuses it only where nothing was ever written. Elsewhere clients do not expect that
-  // error, which some take as fatal; on this one, all start again in a new epoch.
-  if (header.base_offset == Offset{0}) return out_of_order(header, 0);
+  // Clients take an out-of-order error as fatal sooner than this one.
   return fail(ErrorCode::unknown_producer_id, "producer {} is new here, yet sent sequence {}",
               header.producer_id, header.base_sequence);
 }

@@ -61,8 +61,10 @@ class Producers {
  public:
   Producers(Safeguards safeguards, const ProducerSnapshot& snapshot);
 
-  // An error if the batch must be refused; the original if it is a retry; else nothing.
-  Result<std::optional<RecentBatch>> check(const BatchHeader& header) const;
+  // An error if the batch must be refused; the original if it is a retry; else nothing. The state
+  // of producers below `inherited` may have been deleted with an earlier log.
+  Result<std::optional<RecentBatch>> check(const BatchHeader& header,
+                                           ProducerId inherited = {0}) const;
   // The batch is in the log, with its offsets.
   void record(const BatchHeader& header, Timestamp now);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/crc32c.hpp"
+
 namespace reprise {
 namespace {
 
@@ -47,12 +49,16 @@ void Image::change(const BrokerRegistered& record) {
 
 void Image::change(const TopicCreated& record) {
   invariant(!topics_.contains(record.name), "a topic's name is its own");
-  topics_[record.name] = {.id = record.topic, .name = record.name};
+  topics_[record.name] = {.id = record.topic,
+                          .name = record.name,
+                          .inherited_producers = producers_at_deletion(record.name)};
   topic_names_[record.topic] = record.name;
 }
 
 void Image::change(const TopicDeleted& record) {
-  partition_count_ -= existing(record.topic).partitions.size();
+  const TopicImage& topic = existing(record.topic);
+  partition_count_ -= topic.partitions.size();
+  producers_at_deletion(topic.name) = next_producer_id_;
   topics_.erase(topic_names_.extract(record.topic).mapped());
 }
 
@@ -79,6 +85,10 @@ void Image::change(const BrokerSettingsReplaced& record) {
 void Image::change(const ProducerIdsReserved& record) {
   invariant(record.first >= next_producer_id_, "no producer id is reserved twice");
   next_producer_id_ = record.end;
+}
+
+ProducerId& Image::producers_at_deletion(std::string_view name) {
+  return producers_at_deletion_[crc32c(name) % producers_at_deletion_.size()];
 }
 
 TopicImage& Image::existing(const TopicId& id) {

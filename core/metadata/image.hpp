@@ -23,6 +23,8 @@ struct TopicImage {
   std::string name;
   std::vector<PartitionState> partitions;
   SettingValues settings;
+  // Producers below this id may have begun their sequences in a deleted topic of this name.
+  ProducerId inherited_producers{0};
 
   // Null if there is no such partition.
   const PartitionState* partition(std::int32_t index) const;
@@ -57,6 +59,7 @@ class Image {
   void change(const ProducerIdsReserved& record);
 
   TopicImage& existing(const TopicId& id);
+  ProducerId& producers_at_deletion(std::string_view name);
 
   std::map<NodeId, BrokerImage> brokers_;
   std::map<std::string, TopicImage, std::less<>> topics_;
@@ -65,6 +68,8 @@ class Image {
   SettingValues no_settings_;
   std::size_t partition_count_ = 0;
   ProducerId next_producer_id_{0};
+  // By a hash of the name, so that deleted topics take no room. A clash only errs on the high side.
+  std::vector<ProducerId> producers_at_deletion_ = std::vector(1024, ProducerId{0});
 };
 
 }  // namespace reprise

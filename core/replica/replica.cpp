@@ -34,8 +34,9 @@ AdmissionRules rules_of(const TopicSettings& settings, Timestamp now) {
 
 }  // namespace
 
-Replica::Replica(const Env& env, NodeId self, std::shared_ptr<Log> log)
-    : env_(env), self_(self), log_(std::move(log)) {}
+Replica::Replica(const Env& env, NodeId self, std::shared_ptr<Log> log,
+                 ProducerId inherited_producers)
+    : env_(env), self_(self), log_(std::move(log)), inherited_producers_(inherited_producers) {}
 
 void Replica::update(const PartitionState& state, const TopicSettings& settings) {
   invariant(state.leader_epoch >= state_.leader_epoch, "a leader epoch never falls");
@@ -97,7 +98,8 @@ Result<Appended> Replica::append(Batch batch) {
     return header.has_log_append_time() ? time : Timestamp{};
   };
 
-  const std::optional<RecentBatch> original = TRY(log_->producers().check(header));
+  const std::optional<RecentBatch> original =
+      TRY(log_->producers().check(header, inherited_producers_));
   if (original) {
     env_.probes.reached("a retry is recognised");
     return Appended{original->base_offset, original->next_offset(), stamp(original->max_timestamp),

@@ -28,7 +28,8 @@ struct Appended {
 // Whoever waits holds it by shared_ptr; once its topic is deleted, every operation fails.
 class Replica {
  public:
-  Replica(const Env& env, NodeId self, std::shared_ptr<Log> log);
+  // See TopicImage for the last.
+  Replica(const Env& env, NodeId self, std::shared_ptr<Log> log, ProducerId inherited_producers);
 
   // Takes on what the metadata now says.
   void update(const PartitionState& state, const TopicSettings& settings);
@@ -78,6 +79,7 @@ class Replica {
   const Env& env_;
   NodeId self_;
   std::shared_ptr<Log> log_;
+  ProducerId inherited_producers_;
   PartitionState state_;
   TopicSettings settings_;
   // The high watermark when the settings last changed. It must not fall when caching stops.

@@ -104,7 +104,7 @@ std::optional<Instant> PartitionQueue::next_due(bool flushing) const {
   return is_full || flushing ? batch.created : batch.created + settings_.linger;
 }
 
-BatchHandle PartitionQueue::take() {
+BatchHandle PartitionQueue::take(TopicId topic) {
   const std::size_t index = *next_index();
   const BatchHandle& batch = batches_[index];
   const bool keeps_number = !batch->encoded.empty() && gap_ != Gap::certain;
@@ -120,6 +120,7 @@ BatchHandle PartitionQueue::take() {
   batch->sent_as_oldest = index == 0;
   batch->in_flight = true;
   ++in_flight_;
+  in_flight_to_ = topic;
   return batch;
 }
 

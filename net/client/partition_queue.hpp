@@ -69,7 +69,10 @@ class PartitionQueue {
   std::optional<Instant> next_due(bool flushing) const;
   std::int64_t next_size() const { return batches_[*next_index()]->bytes; }
   // Exactly one of the two calls below must follow for the batch.
-  BatchHandle take();
+  BatchHandle take(TopicId topic = {});
+  // A recreated topic takes any sequence, so a batch sent there must not overtake those that are
+  // still on their way to the deleted one.
+  bool may_send_to(TopicId topic) const { return in_flight_ == 0 || topic == in_flight_to_; }
 
   void succeed(const BatchHandle& batch, TopicId topic, Offset base_offset, Timestamp append_time);
   void fail(const BatchHandle& batch, const Error& error, Instant retry_at);
@@ -97,6 +100,7 @@ class PartitionQueue {
   std::deque<BatchHandle> batches_;
   std::int64_t bytes_ = 0;
   std::int64_t in_flight_ = 0;
+  TopicId in_flight_to_;
 
   ProducerSequence stream_;  // For the next batch to be numbered.
   std::int64_t next_serial_ = 0;

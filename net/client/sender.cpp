@@ -44,14 +44,21 @@ Error Sender::use(Session& session) {
   }
 }
 
+// Nothing unless the queue's next batch may go to this sender's broker.
+std::optional<Route> Sender::open_route(const TopicPartition& partition,
+                                        const PartitionQueue& queue) const {
+  std::optional<Route> route = brokers_.metadata().route(partition);
+  if (route && route->leader.node == broker_ && queue.may_send_to(route->topic_id)) return route;
+  return std::nullopt;
+}
+
 std::optional<Instant> Sender::next_due() const {
   if (std::ssize(flights_) >= settings_.max_in_flight) return std::nullopt;
   std::optional<Instant> earliest;
   for (const auto& [partition, queue] : accumulator_.queues) {
     const std::optional<Instant> due = queue.next_due(accumulator_.flushes > 0);
     if (!due || (earliest && *earliest <= *due)) continue;
-    const std::optional<Route> route = brokers_.metadata().route(partition);
-    if (route && route->leader.node == broker_) earliest = due;
+    if (open_route(partition, queue)) earliest = due;
   }
   return earliest;
 }
@@ -77,8 +84,8 @@ std::vector<Sender::Parcel> Sender::take_due_batches() {
   for (auto& [partition, queue] : accumulator_.queues) {
     const std::optional<Instant> due = queue.next_due(true);
     if (!due || *due > env_.clock.now()) continue;
-    const std::optional<Route> route = brokers_.metadata().route(partition);
-    if (!route || route->leader.node != broker_) continue;
+    const std::optional<Route> route = open_route(partition, queue);
+    if (!route) continue;
     candidates.emplace(*due, Parcel{&partition, route->topic_id, &queue});
   }
 
@@ -88,7 +95,7 @@ std::vector<Sender::Parcel> Sender::take_due_batches() {
     if (!parcel.queue->next_due(true)) continue;  // Another has just used up the last epoch.
     room -= parcel.queue->next_size();
     if (room < 0 && !parcels.empty()) break;
-    parcel.batch = parcel.queue->take();
+    parcel.batch = parcel.queue->take(parcel.topic_id);
     parcels.push_back(std::move(parcel));
   }
   if (settings_.idempotent && !accumulator_.identity.known()) accumulator_.needs_care.notify();

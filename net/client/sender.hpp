@@ -40,6 +40,8 @@ class Sender {
   };
 
   Error use(Session& session);
+  std::optional<Route> open_route(const TopicPartition& partition,
+                                  const PartitionQueue& queue) const;
   std::optional<Instant> next_due() const;
   void await_due_batch(const std::optional<Error>& broken);
   std::vector<Parcel> take_due_batches();

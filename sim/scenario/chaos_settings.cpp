@@ -52,6 +52,20 @@ void draw_producer_settings(SettingValues& config, Random& random) {
   draw("delivery.timeout.ms", {"1000", "3000", "120000", "120000"});
 }
 
+// A broker may forget only a producer that has long stopped retrying, so the two go together.
+void draw_producer_expiry(Plan& plan, Random& random) {
+  const auto has_own_timing = [](const ProducerPlan& producer) {
+    return producer.config.contains("delivery.timeout.ms") ||
+           producer.config.contains("request.timeout.ms") || producer.config.contains("linger.ms");
+  };
+  if (!random.one_in(4) || std::ranges::any_of(plan.producers, has_own_timing)) return;
+  if (!plan.config.emplace("producer.id.expiration.ms", "12000").second) return;
+  for (ProducerPlan& producer : plan.producers) {
+    producer.config["request.timeout.ms"] = "2000";
+    producer.config["delivery.timeout.ms"] = "3000";
+  }
+}
+
 void draw_consumer_settings(SettingValues& config, Random& random) {
   const auto draw = [&](const char* name, Choices choices) {
     draw_client_setting(config, name, choices, random, consumer_settings);
@@ -74,6 +88,7 @@ void draw_settings(Plan& plan, std::uint64_t seed) {
   const bool loses_power = std::ranges::count(plan.faults, FaultKind::power_loss, &Fault::kind) > 0;
   RandomStream for_brokers{seed, "chaos/brokers"};
   draw_broker_settings(plan.config, loses_power, for_brokers);
+  draw_producer_expiry(plan, for_brokers);
   for (std::size_t i = 0; i < plan.producers.size(); ++i) {
     RandomStream random{seed, fmt::format("chaos/producer/{}", i)};
     draw_producer_settings(plan.producers[i].config, random);

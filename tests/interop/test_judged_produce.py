@@ -276,7 +276,7 @@ def test_a_new_producer_must_start_at_sequence_0(judge):
         return side.produce(midstream)["errorCode"]
 
     because = "a batch that overtook the producer's first would shut that one out for good"
-    judge.differs(script, kafka="NONE", reprise="OUT_OF_ORDER_SEQUENCE_NUMBER", because=because)
+    judge.differs(script, kafka="NONE", reprise="UNKNOWN_PRODUCER_ID", because=because)
 
 
 def test_a_retry_has_no_append_time_unless_the_topic_stamps_one(judge):

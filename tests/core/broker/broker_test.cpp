@@ -100,6 +100,24 @@ TEST_F(OneBroker, NeverHandsOutAProducerIdTwice) {
   }
 }
 
+// librdkafka's producer dies if it is refused there.
+TEST_F(OneBroker, LetsAProducerGoOnWithItsSequenceOnlyInARecreatedTopic) {
+  live([](const Env&, Broker& broker) {
+    const ProducerId producer = broker.new_producer_id().value();
+    const Batch midstream =
+        build_batch(std::array{Record{}}, Compression::none, {producer, {0}, 7});
+    broker.request(CreateTopic{"orders"}).value();
+    EXPECT_EQ(replica_of(broker, "orders").append(midstream).code(),
+              ErrorCode::unknown_producer_id);
+
+    broker.request(DeleteTopic{broker.image().topic("orders")->id}).value();
+    broker.request(CreateTopic{"orders"}).value();
+    broker.request(CreateTopic{"other"}).value();
+    EXPECT_TRUE(replica_of(broker, "orders").append(midstream));
+    EXPECT_FALSE(replica_of(broker, "other").append(midstream));
+  });
+}
+
 TEST_F(OneBroker, RemovesAtStartTheFolderOfADeletedTopic) {
   live([&](const Env& env, Broker& broker) {
     broker.request(CreateTopic{"orders"}).value();

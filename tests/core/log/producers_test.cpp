@@ -53,7 +53,7 @@ TEST_F(ProducerRules, StartANewEpochAtZeroAndFenceTheOld) {
 }
 
 TEST_F(ProducerRules, TakeAnySequenceOnlyFromAProducerThatMayHaveExpired) {
-  EXPECT_EQ(send(3), "OUT_OF_ORDER_SEQUENCE_NUMBER");
+  EXPECT_EQ(send(3), "UNKNOWN_PRODUCER_ID");
   ASSERT_EQ(send(0), "new");
   EXPECT_FALSE(producers.expire({1999}, std::chrono::seconds{1}));
   EXPECT_TRUE(producers.expire({2000}, std::chrono::seconds{1}));

@@ -43,6 +43,17 @@ class Queue : public testing::Test {
   std::vector<std::string> fates;
 };
 
+TEST_F(Queue, SendsToARecreatedTopicOnlyWhenTheDeletedOneHasAnswered) {
+  constexpr TopicId deleted{{1}};
+  constexpr TopicId recreated{{2}};
+  add(2);
+  const BatchHandle first = queue.take(deleted);
+  EXPECT_TRUE(queue.may_send_to(deleted));
+  EXPECT_FALSE(queue.may_send_to(recreated));
+  fail(first, ErrorCode::unknown_topic_id);
+  EXPECT_TRUE(queue.may_send_to(recreated));
+}
+
 TEST_F(Queue, ABatchLingersUntilItIsFull) {
   settings.batch_size = 100;
   add(1);
