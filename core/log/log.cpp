@@ -118,6 +118,7 @@ Result<std::optional<TimedOffset>> Log::find_time(Timestamp time, Offset limit) 
         });
     if (candidate == segments_.end() || (*candidate)->base() >= limit) break;
 
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a trim may come during the wait.
     const std::shared_ptr<Segment> segment = *candidate;
     auto found = segment->find_time(time, from);
     if (segment->retired()) continue;

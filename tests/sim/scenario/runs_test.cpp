@@ -25,7 +25,8 @@ Scenario built_in(std::string_view name, const std::vector<std::string>& overrid
 }
 
 std::string story_of(const RunResult& result) {
-  return report_as_text(result, "reprise sim run");
+  return report_as_text(result,
+                        fmt::format("reprise sim run {} --seed {}", result.scenario, result.seed));
 }
 
 class ChaosSweep : public testing::TestWithParam<int> {};
@@ -98,7 +99,7 @@ TEST(Verdict, ChaosDoesNotSpareAUserWhoCachesWrites) {
   EXPECT_FALSE(result.passed());
   EXPECT_THAT(story_of(result), HasSubstr("chaos, seed 1: lost-write: "));
   EXPECT_THAT(story_of(result), HasSubstr("s  broker 1 loses power\n"));
-  EXPECT_THAT(story_of(result), testing::EndsWith("replay: reprise sim run\n"));
+  EXPECT_THAT(story_of(result), testing::EndsWith("replay: reprise sim run chaos --seed 1\n"));
   EXPECT_THAT(report_as_json(result, ""), HasSubstr(R"("passed":false)"));
   EXPECT_THAT(report_as_json(result, ""), HasSubstr(R"({"kind":"lost-write","count":)"));
 }
