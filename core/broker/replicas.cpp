@@ -54,9 +54,24 @@ void Replicas::update_replicas(const TopicImage& topic) {
     const std::shared_ptr<Log> log = folder_.find(topic.id, index);
     if (!log) continue;
     std::shared_ptr<Replica>& replica = replicas_[topic.id][index];
-    if (!replica) replica = std::make_shared<Replica>(env_, self_, log, topic.inherited_producers);
+    if (!replica) {
+      refuse_if_ahead(*log, topic.partitions[index]);
+      replica = std::make_shared<Replica>(env_, self_, log, topic.inherited_producers);
+    }
     replica->update(topic.partitions[index], settings);
   }
+}
+
+// Every start raises the epoch, so a log that has it already is damaged where no checksum reaches,
+// or is newer than the metadata.
+void Replicas::refuse_if_ahead(Log& log, const PartitionState& state) {
+  const LeaderEpoch latest = log.epochs().latest().epoch;
+  if (latest < state.leader_epoch || !log.readable()) return;
+  const Error damage =
+      fail(ErrorCode::kafka_storage_error,
+           "{} has records of epoch {}, which the metadata has not reached", log.folder(), latest);
+  env_.log.error("{}; it stays offline and untouched", damage.message);
+  log.close(damage);
 }
 
 void Replicas::expire(std::chrono::milliseconds producer_lifetime) {

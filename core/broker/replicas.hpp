@@ -33,6 +33,7 @@ class Replicas {
   void remove_topic(const TopicId& topic);
   void make_missing_logs(const TopicImage& topic);
   void update_replicas(const TopicImage& topic);
+  void refuse_if_ahead(Log& log, const PartitionState& state);
 
   const Env& env_;
   NodeId self_;

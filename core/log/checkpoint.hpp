@@ -15,6 +15,8 @@ enum class LogId : std::uint64_t {};
 // A log as it stood at one offset, below which its segments and indexes are whole and synced.
 struct SavedLog {
   LogId id{};
+  TopicId topic;
+  std::int32_t partition = 0;
   Offset start{0};
   // Records below this were reported as synced. To find fewer is damage, not a torn write.
   Offset synced{0};
@@ -23,17 +25,25 @@ struct SavedLog {
   ProducerSnapshot producers;
   // Its files were about to be cut back to here, and may have been, without a sync.
   bool truncating = false;
+  // It was found with no checkpoint, so any of its bytes may have been reported as synced.
+  bool unvouched = false;
+  // What the journal held for it when it was found damaged or absent, in case it is restored.
+  std::vector<Bytes> unreplayed;
 
   Offset end() const { return segments.back().end; }
 
   void fields(auto& f) {
     f(id);
+    f(topic);
+    f(partition);
     f(start);
     f(synced);
     f(segments);
     f(epochs);
     f(producers);
     f(truncating);
+    f(unvouched);
+    f(unreplayed);
   }
 };
 

@@ -136,7 +136,7 @@ void Committer::keep_checkpointing() {
 
 Result<void> Committer::take_checkpoint() {
   // No wait between the new generation and the captures, which so cover all of the old one.
-  Checkpoint checkpoint{.journal_generation = journal_.begin_generation()};
+  Checkpoint checkpoint{.journal_generation = journal_.begin_generation(), .logs = absent_};
   unsaved_bytes_ = 0;
   std::vector<Log::Lease> changed;
   for (const auto& [id, log] : logs_) {

@@ -33,6 +33,9 @@ class Committer {
   void start();
   void add(const std::shared_ptr<Log>& log);
   void remove(const Log& log);
+  // Logs whose folders were missing at start. Checkpoints keep them, because one that came back
+  // unknown would have all of its bytes taken for unsynced.
+  std::vector<SavedLog>& absent() { return absent_; }
 
   void queue_write(Log::Lease log);
   void queue_sync(Log::Lease log);
@@ -63,6 +66,7 @@ class Committer {
   Journal& journal_;
   const std::chrono::milliseconds checkpoint_interval_;
   std::map<LogId, std::shared_ptr<Log>> logs_;
+  std::vector<SavedLog> absent_;
 
   std::vector<Log::Lease> to_write_;
   std::vector<Log::Lease> to_sync_;

@@ -37,12 +37,16 @@ Result<void> DataFolder::recover() {
 
   // Whatever can be refused for its version is read before anything is changed.
   const FoundFolders found = TRY(find_log_folders(env_, path_));
-  const std::map<LogId, Evidence> evidence = TRY(gather_evidence(found.logs));
+  std::map<LogId, Evidence> evidence = TRY(gather_evidence(found.logs));
 
   for (const std::string& unused : found.unused) TRY(remove_unused_folder(env_, unused));
   TRY(run_concurrently(env_, found.logs.size(), [&](std::size_t i) {
     return recover_one(found.logs[i], evidence.at(found.logs[i].id));
   }));
+  for (const LogIdentity& log : found.logs) evidence.erase(log.id);
+  for (const auto& [id, of_absent] : evidence) {
+    if (of_absent.saved) committer_.absent().push_back(remember_absent(of_absent));
+  }
   committer_.start();
   return committer_.checkpoint();
 }
@@ -61,17 +65,15 @@ Result<std::map<LogId, Evidence>> DataFolder::gather_evidence(
 }
 
 Result<void> DataFolder::recover_one(const LogIdentity& identity, const Evidence& evidence) {
-  Recovered recovered = TRY(recover_log(open_files_, folder_of(identity), identity.id, evidence));
+  Recovered recovered = TRY(recover_log(open_files_, folder_of(identity), identity, evidence));
   const std::shared_ptr<Log> log = add(identity, std::move(recovered.contents));
   for (const Batch& batch : recovered.missing) log->append(batch);
   if (!recovered.damage) return {};
 
   const Error damage = fail(recovered.damage->code, "{} is damaged: {}", to_string(identity.name),
                             recovered.damage->message);
-  env_.log.error(
-      "{}; it stays offline and untouched. Restore its folder from a copy, or move the "
-      "folder away to start it empty",
-      damage.message);
+  env_.log.error("{}; it stays offline and untouched. See Recovery in docs/storage.md",
+                 damage.message);
   log->close(damage);
   return {};
 }
@@ -112,13 +114,27 @@ Result<void> DataFolder::create(const TopicId& topic, const std::string& name,
   TRY(run_concurrently(env_, partitions.size(), make));
 
   TRY(await(env_, env_.disk.sync_directory(path_)));
-  for (const LogIdentity& log : made) add(log, empty_contents(open_files_, folder_of(log), log.id));
+  for (const LogIdentity& log : made) {
+    report_if_replacing(log);
+    add(log, empty_contents(open_files_, folder_of(log), log));
+  }
   return outcome;
 }
 
+void DataFolder::report_if_replacing(const LogIdentity& log) {
+  for (const SavedLog& absent : committer_.absent()) {
+    if (absent.topic != log.topic || absent.partition != log.name.partition) continue;
+    env_.log.error("{} was missing, and starts empty; it had reached offset {}", folder_of(log),
+                   absent.synced);
+  }
+}
+
 Result<void> DataFolder::remove(const TopicId& topic) {
+  std::erase_if(committer_.absent(), [&](const SavedLog& log) { return log.topic == topic; });
   const auto entry = topics_.extract(topic);
   if (!entry) return {};
+  env_.log.info("topic {} is deleted: removing {} partition(s)",
+                entry.mapped().begin()->second->identity().name.topic, entry.mapped().size());
   for (const auto& [partition, log] : entry.mapped()) {
     log->close(fail(ErrorCode::unknown_topic_or_partition, "{} has been deleted",
                     to_string(log->identity().name)));

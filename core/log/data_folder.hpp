@@ -50,6 +50,7 @@ class DataFolder {
   Result<std::map<LogId, Evidence>> gather_evidence(const std::vector<LogIdentity>& logs);
   Result<void> recover_one(const LogIdentity& identity, const Evidence& evidence);
   std::shared_ptr<Log> add(const LogIdentity& identity, LogContents contents);
+  void report_if_replacing(const LogIdentity& log);
   std::string folder_of(const LogIdentity& log) const;
 
   const Env& env_;

@@ -89,6 +89,8 @@ void Log::publish_synced(Offset offset) {
 SavedLog Log::capture() {
   must_save_ = false;
   SavedLog saved{.id = identity_.id,
+                 .topic = identity_.topic,
+                 .partition = identity_.name.partition,
                  .start = trim_to_,
                  .synced = end(),
                  .epochs = epochs_,

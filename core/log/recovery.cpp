@@ -13,16 +13,32 @@ namespace {
 // The metadata, and so the topic's own interval, is not known yet.
 constexpr std::int64_t recovered_index_interval = LogSettings{}.index_interval;
 
-SavedLog empty_log_at(LogId id, Offset base) {
-  return {.id = id, .start = base, .synced = base, .segments = {SegmentSummary::empty_at(base)}};
+SavedLog empty_log_at(const LogIdentity& log, Offset base) {
+  return {.id = log.id,
+          .topic = log.topic,
+          .partition = log.name.partition,
+          .start = base,
+          .synced = base,
+          .segments = {SegmentSummary::empty_at(base)}};
+}
+
+SavedLog with_journal(SavedLog saved, const std::vector<JournalEntry>& journal) {
+  for (const JournalEntry& entry : journal) {
+    saved.synced = std::max(saved.synced, entry.end);
+    if (entry.end > saved.end() && !entry.batches.empty()) {
+      saved.unreplayed.push_back(join(entry.batches));
+    }
+  }
+  return saved;
 }
 
 LogContents contents_as_saved(OpenFiles& open_files, const std::string& folder,
                               const SavedLog& saved) {
-  LogContents contents{.saved = saved,
-                       .epochs = saved.epochs,
-                       .producers = {open_files.env().safeguards, saved.producers},
-                       .differs_from_saved = saved.truncating};
+  LogContents contents{
+      .saved = saved,
+      .epochs = saved.epochs,
+      .producers = {open_files.env().safeguards, saved.producers},
+      .differs_from_saved = saved.truncating || saved.unvouched || !saved.unreplayed.empty()};
   for (const SegmentSummary& summary : saved.segments) {
     contents.segments.push_back(std::make_shared<Segment>(open_files, folder, summary));
   }
@@ -61,16 +77,12 @@ class Listing {
   std::map<std::string, std::uint64_t> sizes_;
 };
 
-SavedLog starting_point(LogId id, const Evidence& evidence, const Listing& listing) {
+SavedLog starting_point(const LogIdentity& log, const Evidence& evidence, const Listing& listing) {
   const std::set<Offset>& bases = listing.bases();
   SavedLog saved =
-      evidence.saved.value_or(empty_log_at(id, bases.empty() ? Offset{0} : *bases.begin()));
-  // With no checkpoint at all, nothing says what was synced. Only the last segment may be cut.
-  if (!evidence.checkpoint_exists && !bases.empty()) saved.synced = *bases.rbegin();
-  for (const JournalEntry& entry : evidence.journal) {
-    saved.synced = std::max(saved.synced, entry.end);
-  }
-  return saved;
+      evidence.saved.value_or(empty_log_at(log, bases.empty() ? Offset{0} : *bases.begin()));
+  if (!evidence.checkpoint_exists) saved.unvouched = true;
+  return with_journal(std::move(saved), evidence.journal);
 }
 
 class Recovery {
@@ -84,12 +96,13 @@ class Recovery {
         found_{contents_as_saved(open_files, folder, saved)} {}
 
   // Damage is corrupt_message.
-  Result<Recovered> run(const std::vector<JournalEntry>& journal) {
-    TRY(unpack(journal));
+  Result<Recovered> run() {
+    TRY(unpack_journal());
     for (auto& segment : segments()) TRY(verify_saved(segment));
     const std::uint64_t left_over = TRY(scan_unsaved());
     take_from_journal();
     TRY(check_against_claim());
+    if (saved().unvouched) TRY(check_nothing_is_cut(left_over));
     TRY(remove_other_segments());
     if (left_over > 0) TRY(cut_tail(left_over));
     if (segments().back()->end() != saved().end()) found_.contents.differs_from_saved = true;
@@ -160,10 +173,9 @@ class Recovery {
     found_.contents.differs_from_saved = true;
   }
 
-  Result<void> unpack(const std::vector<JournalEntry>& journal) {
-    for (const JournalEntry& entry : journal) {
-      if (entry.end <= saved().end()) continue;
-      for (Bytes rest = join(entry.batches); !rest.empty();) {
+  Result<void> unpack_journal() {
+    for (Bytes rest : saved().unreplayed) {
+      while (!rest.empty()) {
         const Batch batch = TRY(parse_batch(rest));
         rest = rest.from(batch.header.size());
         journaled_[batch.header.base_offset] = batch;
@@ -183,6 +195,15 @@ class Recovery {
     return fail(ErrorCode::corrupt_message,
                 "{} is good up to offset {}, but offsets up to {} were synced",
                 segments().back()->path(), end(), saved().synced);
+  }
+
+  Result<void> check_nothing_is_cut(std::uint64_t left_over) {
+    const Segment& last = *segments().back();
+    const bool is_the_last = listing_.bases().upper_bound(last.base()) == listing_.bases().end();
+    if (left_over == 0 && is_the_last) return {};
+    return fail(ErrorCode::corrupt_message,
+                "{} is good up to byte {}, and no checkpoint says whether what follows was synced",
+                last.path(), last.summary().size);
   }
 
   // Those that a trim had let go, and those beyond a gap.
@@ -222,16 +243,21 @@ class Recovery {
 
 }  // namespace
 
-LogContents empty_contents(OpenFiles& open_files, const std::string& folder, LogId id) {
-  return contents_as_saved(open_files, folder, empty_log_at(id, Offset{0}));
+LogContents empty_contents(OpenFiles& open_files, const std::string& folder,
+                           const LogIdentity& log) {
+  return contents_as_saved(open_files, folder, empty_log_at(log, Offset{0}));
 }
 
-Result<Recovered> recover_log(OpenFiles& open_files, const std::string& folder, LogId id,
-                              const Evidence& evidence) {
+SavedLog remember_absent(const Evidence& evidence) {
+  return with_journal(*evidence.saved, evidence.journal);
+}
+
+Result<Recovered> recover_log(OpenFiles& open_files, const std::string& folder,
+                              const LogIdentity& log, const Evidence& evidence) {
   const Env& env = open_files.env();
   const Listing listing{TRY(await(env, env.disk.list(folder)))};
-  const SavedLog saved = starting_point(id, evidence, listing);
-  Result<Recovered> recovered = Recovery{open_files, folder, listing, saved}.run(evidence.journal);
+  const SavedLog saved = starting_point(log, evidence, listing);
+  Result<Recovered> recovered = Recovery{open_files, folder, listing, saved}.run();
   if (recovered.code() != ErrorCode::corrupt_message) return recovered;
   return Recovered{.contents = contents_as_saved(open_files, folder, saved),
                    .damage = Error{ErrorCode::kafka_storage_error, recovered.error().message}};

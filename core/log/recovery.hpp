@@ -27,9 +27,13 @@ struct Recovered {
 };
 
 // Of a log whose folder has just been made.
-LogContents empty_contents(OpenFiles& open_files, const std::string& folder, LogId id);
+LogContents empty_contents(OpenFiles& open_files, const std::string& folder,
+                           const LogIdentity& log);
 
-Result<Recovered> recover_log(OpenFiles& open_files, const std::string& folder, LogId id,
-                              const Evidence& evidence);
+// All that is known of a log whose folder is absent. The evidence must have a saved state.
+SavedLog remember_absent(const Evidence& evidence);
+
+Result<Recovered> recover_log(OpenFiles& open_files, const std::string& folder,
+                              const LogIdentity& log, const Evidence& evidence);
 
 }  // namespace reprise

@@ -152,6 +152,17 @@ TEST_F(OneBroker, ServesItsOtherPartitionsBesideADamagedOne) {
   EXPECT_FALSE(machine.drive().exists("data/damaged-0"));
 }
 
+TEST_F(OneBroker, TakesOfflineALogWhoseEpochIsAheadOfTheMetadata) {
+  live([](const Env& env, Broker& broker) {
+    broker.request(CreateTopic{.name = "orders", .settings = {{"write.caching", "true"}}}).value();
+    produce(env, broker, "orders").value();
+  });
+  machine.drive().overwrite("data/orders-0/00000000000000000000.log", 12, "\1");
+  live([](const Env& env, Broker& broker) {
+    EXPECT_EQ(produce(env, broker, "orders").code(), ErrorCode::kafka_storage_error);
+  });
+}
+
 TEST_F(OneBroker, AcknowledgesNothingOnceItsDiskHasFailed) {
   live([&](const Env& env, Broker& broker) {
     broker.request(CreateTopic{"orders"}).value();

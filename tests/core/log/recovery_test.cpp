@@ -141,14 +141,66 @@ TEST(Recovery, RefusesADamagedCheckpointAndDoesWithoutOne) {
   });
 }
 
-TEST(Recovery, CutsNoEarlierSegmentWhenThereIsNoCheckpoint) {
+TEST(Recovery, CutsNothingWhenThereIsNoCheckpoint) {
+  for (const std::size_t segment : {0, 3}) {
+    LogRig rig;
+    rig.folder_settings.journal_bytes = 0;
+    checkpoint_four_segments(rig);
+    rig.drive.remove("data/checkpoint");
+    rig.drive.overwrite(rig.files_ending(".log")[segment], 100, "???");
+    const auto before = rig.contents("data/orders-0");
+    for (int restart = 0; restart < 2; ++restart) {
+      rig.run([](const OpenLog& open) { EXPECT_FALSE(open.log.readable()); });
+    }
+    EXPECT_TRUE(rig.contents("data/orders-0") == before);
+  }
+}
+
+TEST(Recovery, StillKnowsALogThatWasAwayForAStart) {
   LogRig rig;
-  rig.folder_settings.journal_bytes = 0;
   checkpoint_four_segments(rig);
-  rig.drive.remove("data/checkpoint");
-  rig.drive.overwrite(rig.files_ending(".log").front(), 100, "???");
+  rig.run([](const OpenLog& open) { open.log.trim({1}).value(); });
+  const std::string identity = rig.drive.read("data/orders-0/partition.meta");
+  rig.drive.remove("data/orders-0/partition.meta");
+  rig.try_to_open().value();
+
+  rig.drive.write("data/orders-0/partition.meta", identity);
+  rig.drive.overwrite(rig.files_ending(".log").front(), 65, "?");
+  rig.run([](const OpenLog& open) {
+    EXPECT_EQ(open.log.start(), Offset{1});
+    EXPECT_EQ(open.log.end(), Offset{12});
+  });
+}
+
+TEST(Recovery, KeepsTheJournalsBatchesForADamagedLogUntilItIsRestored) {
+  LogRig rig;
+  rig.run([](const OpenLog& open) {
+    open.append({"a"});
+    open.folder.checkpoint_everything().value();
+  });
+  const std::string path = rig.files_ending(".log").front();
+  const std::string copy = rig.drive.read(path);
+  rig.run([](const OpenLog& open) {
+    open.append({"b"});
+    open.wait_until_synced();
+  });
+  rig.drive.write(path, "");
+  for (int restart = 0; restart < 2; ++restart) {
+    rig.run([](const OpenLog& open) { EXPECT_FALSE(open.log.readable()); });
+  }
+  rig.drive.write(path, copy);
+  rig.run([](const OpenLog& open) { EXPECT_THAT(open.values(), ElementsAre("a", "b")); });
+}
+
+TEST(Recovery, AcceptsAShorterCopyOnceTheCheckpointAndTheJournalAreGone) {
+  LogRig rig;
+  checkpoint_four_segments(rig);
+  rig.drive.remove(rig.files_ending(".log").back());
   rig.run([](const OpenLog& open) { EXPECT_FALSE(open.log.readable()); });
-  EXPECT_THAT(rig.files_ending(".log"), SizeIs(4));
+  for (const char* path : {"data/checkpoint", "data/journal.0", "data/journal.1"}) {
+    if (rig.drive.exists(path)) rig.drive.remove(path);
+  }
+  rig.run([](const OpenLog& open) { EXPECT_THAT(open.values(), SizeIs(9)); });
 }
 
 }  // namespace
