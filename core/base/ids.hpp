@@ -22,6 +22,10 @@ struct Id {
 using Offset = Id<struct OffsetTag, std::int64_t>;
 using NodeId = Id<struct NodeIdTag, std::int32_t>;
 using LeaderEpoch = Id<struct LeaderEpochTag, std::int32_t>;
+// Rises with every change to a partition's state, and not only with those of its leader.
+using PartitionEpoch = Id<struct PartitionEpochTag, std::int32_t>;
+// Rises whenever a broker registers, so it tells one life of a broker from the next.
+using BrokerEpoch = Id<struct BrokerEpochTag, std::int64_t>;
 using ProducerId = Id<struct ProducerIdTag, std::int64_t>;
 using ProducerEpoch = Id<struct ProducerEpochTag, std::int16_t>;
 
@@ -60,6 +64,18 @@ struct TopicPartition {
 
 // "orders-0"
 std::string to_string(const TopicPartition& name);
+
+// Unlike a name, this is never used again.
+struct PartitionId {
+  TopicId topic;
+  std::int32_t index = 0;
+
+  void fields(auto& f) {
+    f(topic);
+    f(index);
+  }
+  auto operator<=>(const PartitionId&) const = default;
+};
 
 }  // namespace reprise
 

@@ -3,39 +3,53 @@
 #include <memory>
 
 #include "core/broker/broker_settings.hpp"
-#include "core/broker/replicas.hpp"
 #include "core/controller/changes.hpp"
-#include "core/env/scope.hpp"
+#include "core/log/folder_identity.hpp"
 #include "core/metadata/image.hpp"
 #include "core/metadata/topic_settings.hpp"
+#include "core/peer/peers.hpp"
 #include "core/replica/replica.hpp"
 
 namespace reprise {
 
-class Controller;
-class DataFolder;
 class Quorum;
 
-// One node's logic, with no protocol: its data folder, its voter, its controller and its replicas.
-// It learns of every change, even one that it asked for, by following the committed metadata log.
+// One node's logic, with no protocol: its data folder, its copy of the metadata log and, as its
+// roles say, a controller and replicas. It learns of every change, even one that it asked for, by
+// following the committed metadata log.
 class Broker {
  public:
-  // Returns when the folder is recovered and the broker leads its partitions in new epochs. The
-  // settings' advertised addresses must be complete.
-  static Result<std::unique_ptr<Broker>> start(const Env& env, BrokerSettings settings);
+  // Returns when the folder is recovered. The node then looks for its cluster, and needs peers() to
+  // be served. The settings' advertised addresses must be complete.
+  static Result<std::unique_ptr<Broker>> open(const Env& env, BrokerSettings settings,
+                                              ClaimedFolder claim, Dialer dialer);
   ~Broker();
 
+  // Whether it has caught up with the metadata and, as a broker, is registered and has taken up its
+  // partitions. It serves no client before. This stays true.
+  bool has_joined() const;
+  // Fails, for good, if it cannot go on. After kafka_storage_error it is worth opening again.
+  Result<void> health() const;
+  // Notified when either may have changed, and when the image has.
+  Signal& changed();
+  // Why clients should not be sent here, if they should not.
+  Result<void> readiness() const;
+
+  // Lets other nodes take over what this one leads. Waits for a few seconds at most.
+  void hand_over();
   // Syncs everything, so that the next start reads nothing. Destroying a broker without this is a
   // crash.
   Result<void> stop();
 
-  // Why it cannot take writes, if it cannot.
-  Result<void> health() const;
-
-  const BrokerSettings& settings() const { return settings_; }
-  const Image& image() const { return image_; }
+  const BrokerSettings& settings() const;
+  const Image& image() const;
+  // The offset in the metadata log that the image has reached.
+  Offset image_end() const;
   const Uuid& cluster_id() const;
+  // The leader of the quorum, which need not be a broker. None while it is not known.
   NodeId controller_id() const;
+  Quorum& quorum();
+  Peers& peers();
 
   // What stands behind a topic's own settings on this broker.
   SettingLayers layers_under(const SettingValues& topic_settings) const;
@@ -43,40 +57,21 @@ class Broker {
   // The replica, if this broker leads it. Waits if the partition's log is just being made.
   Result<std::shared_ptr<Replica>> leader(std::string_view topic, std::int32_t partition);
   Result<std::shared_ptr<Replica>> leader(const TopicId& topic, std::int32_t partition);
+  // Leader or not. Null if the partition has no log here.
+  std::shared_ptr<Replica> replica(const PartitionId& partition) const;
 
-  // Asks the controller. Returns when the change is committed, and this broker has acted on it.
-  Result<Decision> request(Change change, Effect effect = Effect::apply);
+  // Asks the controller. Returns when the change is committed, and this broker has acted on it; or
+  // with request_timed_out, after which it may yet take effect.
+  Result<Decision> request(Change change, Effect effect = Effect::apply,
+                           std::chrono::milliseconds timeout = usual_timeout);
+  static constexpr std::chrono::milliseconds usual_timeout = std::chrono::seconds{15};
+
+  // Deletes the records below `offset`, or with none those below the high watermark, on every
+  // replica, present or not. Returns the start offset.
+  Result<Offset> delete_records(Replica& leader, Offset offset, std::chrono::milliseconds timeout);
 
   // One that no producer has had before.
   Result<ProducerId> new_producer_id();
-
- private:
-  Broker(const Env& env, BrokerSettings settings);
-
-  Result<void> join_cluster();
-  Result<void> apply_committed();
-  void follow_metadata();
-  void expire_periodically();
-  void report_ignored_settings(const Decision& decision) const;
-  Result<std::shared_ptr<Replica>> leader_of_known(TopicId topic, std::int32_t partition);
-
-  const Env& env_;
-  const BrokerSettings settings_;
-  std::unique_ptr<DataFolder> folder_;
-  std::unique_ptr<Quorum> quorum_;
-  std::unique_ptr<Controller> controller_;
-  std::unique_ptr<Replicas> replicas_;
-
-  Image image_;
-  // The image holds the metadata below the first; the replicas have acted on that below the second.
-  Offset image_end_{0};
-  Offset applied_{0};
-  Result<void> following_;
-  Signal progressed_;
-
-  ProducerIdsReserved producer_ids_;  // What is left of the block.
-
-  Scope tasks_;
 };
 
 }  // namespace reprise

@@ -10,6 +10,7 @@
 #include "core/base/ids.hpp"
 #include "core/base/settings.hpp"
 #include "core/env/network.hpp"
+#include "core/peer/peer_address.hpp"
 
 namespace reprise {
 
@@ -27,7 +28,14 @@ struct ListenerSettings {
 struct BrokerSettings {
   NodeId node_id;
   std::string log_dir;
-  std::vector<ListenerSettings> listeners;  // At least one is for clients.
+  bool is_broker = false;
+  bool is_controller = false;
+  // A broker has at least one for clients. A controller with none for controllers is on its own.
+  std::vector<ListenerSettings> listeners;
+  std::string inter_broker_listener;
+  // At most one of these two is given. With neither, the node is a cluster of one.
+  std::vector<PeerAddress> quorum_voters;
+  std::vector<Address> quorum_bootstrap_servers;
   std::optional<Address> http_listener;
   std::optional<std::string> rack;
   bool auto_create_topics = false;
@@ -41,6 +49,27 @@ struct BrokerSettings {
   std::chrono::milliseconds retention_check_interval{};
   std::chrono::milliseconds checkpoint_interval{};
   std::chrono::milliseconds producer_id_expiration{};
+  std::chrono::milliseconds scrub_interval{};  // 0: never.
+  std::int64_t scrub_bytes_per_second = 0;
+
+  std::chrono::milliseconds quorum_election_timeout{};
+  std::chrono::milliseconds quorum_fetch_timeout{};
+  std::chrono::milliseconds quorum_request_timeout{};
+  std::int64_t bytes_between_snapshots = 0;
+
+  std::chrono::milliseconds heartbeat_interval{};
+  std::chrono::milliseconds session_timeout{};
+  bool controlled_shutdown = false;
+  bool auto_leader_rebalance = false;
+  std::int64_t leader_imbalance_check_seconds = 0;
+
+  std::chrono::milliseconds replica_lag_max{};
+  std::chrono::milliseconds replica_fetch_wait_max{};
+  std::chrono::milliseconds replica_fetch_backoff{};
+  std::chrono::milliseconds replica_socket_timeout{};
+  std::int64_t replica_fetch_max_bytes = 0;
+  std::int64_t replica_fetch_response_max_bytes = 0;
+
   SettingValues values;  // All that was given, secrets included: the `file` of SettingLayers.
 };
 

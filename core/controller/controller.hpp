@@ -1,38 +1,30 @@
 #pragma once
 
-#include <memory>
+#include <chrono>
 
-#include "core/controller/changes.hpp"
+#include "core/base/settings.hpp"
 #include "core/env/env.hpp"
-#include "core/metadata/image.hpp"
 
 namespace reprise {
 
+class Peers;
 class Quorum;
 
-// The only writer of the metadata log, on the quorum's leader. It decides against an image that
-// includes what it has proposed and is not yet committed, so changes need not wait for each other;
-// and it answers only when all that it went by is committed.
+struct ControllerSettings {
+  std::chrono::milliseconds heartbeat_interval{500};
+  std::chrono::milliseconds session_timeout{6000};
+  // How often leadership goes back to preferred replicas. 0: never.
+  std::chrono::milliseconds rebalance_interval{};
+  SettingValues file;  // This node's start-up settings.
+};
+
+// The only writer of the metadata log. Every controller node has one, which is in office while the
+// node leads the quorum. Brokers reach it through a ControllerClient.
 class Controller {
  public:
-  static Result<std::unique_ptr<Controller>> load(const Env& env, Quorum& quorum);
-
-  struct Answer {
-    Result<Decision> decision;
-    // A broker whose image has reached this offset sees what the controller saw and did.
-    Offset visible_at{0};
-  };
-  Answer handle(const Change& change, Effect effect);
-
-  Controller(const Env& env, Quorum& quorum, Image image)
-      : env_(env), quorum_(quorum), image_(std::move(image)) {}
-
- private:
-  Result<void> propose(const Decision& decision);
-
-  const Env& env_;
-  Quorum& quorum_;
-  Image image_;
+  // Serves the controller's requests on `peers`.
+  Controller(const Env& env, Quorum& quorum, Peers& peers, ControllerSettings settings);
+  ~Controller();
 };
 
 }  // namespace reprise

@@ -29,6 +29,9 @@ class File {
   virtual Future<void> truncate(std::uint64_t size) = 0;
   // Makes the content and the size durable, whichever handle wrote them; but not the name.
   virtual Future<void> sync() = 0;
+  // A failed sync leaves pages in the cache that the disk lacks, and that no later sync will write.
+  // This forgets all pages that are not waiting to be written, so that reads show what is there.
+  virtual Future<void> drop_cache() = 0;
 };
 
 struct DirectoryEntry {
@@ -69,6 +72,9 @@ class Disk {
   virtual Future<void> sync_directory(std::string directory) = 0;
   // Writes nothing. Fails at once if the lock is held, even by this process.
   virtual Future<std::shared_ptr<DirectoryLock>> lock(std::string directory) = 0;
+
+  // Completes when all that this process had begun is over, abandoned operations included.
+  virtual Future<void> settle() = 0;
 
   // How many files the caller may keep open without starving the Network of descriptors.
   virtual std::size_t open_file_budget() const = 0;

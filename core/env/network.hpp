@@ -15,6 +15,10 @@ struct Address {
   std::string host;  // A name or a literal, IPv6 without brackets. To listen everywhere: empty.
   std::uint16_t port = 0;
 
+  void fields(auto& f) {
+    f(host);
+    f(port);
+  }
   auto operator<=>(const Address&) const = default;
 };
 
@@ -57,7 +61,8 @@ class Network {
   virtual ~Network() = default;
 
   virtual Future<std::shared_ptr<Listener>> listen(Address address) = 0;
-  // May never complete: wait with a deadline.
+  // May never complete: wait with a deadline. Fails with broker_not_available if, and only if, the
+  // machine answers that nothing listens there.
   virtual Future<std::shared_ptr<Connection>> connect(Address address) = 0;
   // The name by which others reach this machine.
   virtual std::string host_name() const = 0;

@@ -2,9 +2,11 @@
 
 #include <string_view>
 
+#include "core/env/fact.hpp"
+
 namespace reprise {
 
-// What the code tells a simulator about its rare paths. The real world uses this class as it is.
+// What the code tells a simulator about itself. The real world uses this class as it is.
 // Names are string literals.
 class Probes {
  public:
@@ -15,6 +17,9 @@ class Probes {
 
   // Offers a turn that is legal but seldom taken, such as rolling a segment early.
   virtual bool takes(std::string_view /*turn*/) { return false; }
+
+  // Lets checkers look inside.
+  virtual void witness(const Fact& /*fact*/) {}
 };
 
 }  // namespace reprise

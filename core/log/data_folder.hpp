@@ -17,6 +17,9 @@ struct FolderSettings {
   NodeId node;
   std::uint64_t journal_bytes = 0;
   std::chrono::milliseconds checkpoint_interval{};
+  // Between the starts of two passes that check every batch, the first soon after opening. 0: none.
+  std::chrono::milliseconds scrub_interval{};
+  std::int64_t scrub_bytes_per_second = 0;
 };
 
 // A node's logs, and what they share: the lock, the journal, the checkpoint and the committer.
@@ -27,10 +30,15 @@ class DataFolder {
 
   // When this returns, all that the logs hold is synced. A damaged log is there, but closed.
   static Result<std::unique_ptr<DataFolder>> open(const Env& env, const FolderSettings& settings);
+  // The same, for one who holds the lock already, perhaps to open the folder again after a failure.
+  static Result<std::unique_ptr<DataFolder>> open(const Env& env, const FolderSettings& settings,
+                                                  ClaimedFolder claim);
 
   // Leaves nothing for the next start to recover.
   Result<void> checkpoint_everything() { return committer_.checkpoint_everything(); }
   Result<void> health() const { return committer_.health(); }
+  // Notified when health() fails.
+  Signal& failure();
 
   const std::string& path() const { return path_; }
   const FolderIdentity& identity() const { return claim_.identity; }
@@ -38,10 +46,14 @@ class DataFolder {
   // Null if there is none.
   std::shared_ptr<Log> find(const TopicId& topic, std::int32_t partition) const;
 
-  // One of these two at a time. After an error, some of the logs may have been made.
+  // Logs that a checkpoint knew and whose folders are gone, until they are made again or removed.
+  std::vector<PartitionId> missing() const;
+
+  // For any one topic name, one of these at a time. After an error, some of the logs may have been
+  // made or removed.
   Result<void> create(const TopicId& topic, const std::string& name,
                       std::span<const std::int32_t> partitions);
-  Result<void> remove(const TopicId& topic);
+  Result<void> remove(const TopicId& topic, std::span<const std::int32_t> partitions);
 
  private:
   DataFolder(const Env& env, const FolderSettings& settings, ClaimedFolder claim);
@@ -61,5 +73,8 @@ class DataFolder {
   std::map<TopicId, TopicLogs> topics_;
   Committer committer_;
 };
+
+// Whether the disk under a data folder takes a write and a sync, now.
+Result<void> probe_disk(const Env& env, const std::string& path);
 
 }  // namespace reprise

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <memory>
 
 #include "core/log/journal.hpp"
@@ -38,6 +39,20 @@ struct LogContents {
   bool differs_from_saved = false;
 };
 
+// The oldest point from which a log's segments can be read, and all that a copy which starts there
+// must know of what came before.
+struct LogOrigin {
+  Offset offset{0};
+  LeaderEpoch epoch_before;  // Of the record before it, if there was one.
+  ProducerSnapshot producers;
+
+  void fields(auto& f) {
+    f(offset);
+    f(epoch_before);
+    f(producers);
+  }
+};
+
 class Log : public std::enable_shared_from_this<Log> {
  public:
   Log(Committer& committer, OpenFiles& open_files, LogIdentity identity, std::string folder,
@@ -56,8 +71,38 @@ class Log : public std::enable_shared_from_this<Log> {
   Offset written() const { return written_; }
   Offset end() const { return segments_.back()->end(); }
 
-  // Notified when any of those moves without the caller's doing, and when the log fails.
+  // As safe as the settings ask: written() if a checkpoint says that this log caches its writes,
+  // and else synced(). It falls only when the log is cut.
+  Offset held() const;
+  // Where the first segment begins, at or below start(). epochs() reach back to the record before.
+  Offset floor() const { return segments_.front()->base(); }
+  // Of floor(). May wait.
+  Result<LogOrigin> origin();
+
+  // Notified when any of those moves without the caller's doing, and when the log fails or is
+  // found damaged.
   Signal& progress() { return progress_; }
+  // Called at the same moments, for one who follows many logs. It must not wait.
+  void observe(std::function<void()> observer) { observer_ = std::move(observer); }
+
+  // A high watermark that the next checkpoint keeps, so that a restart need not begin from nothing.
+  // Never above end(): a cut or a loss lowers it.
+  Offset committed() const;
+  void note_committed(Offset offset);
+
+  // Whether the log may lack records that it once reported as held: it ran cached and the broker
+  // did not stop cleanly, or it is damaged, or it replaces one that went missing. Restarts do not
+  // end that, only settle_doubt(), once the controller knows.
+  bool in_doubt() const;
+  void settle_doubt();
+
+  // Found by recovery, a read or the scrubber. Recovery also closes the log. Later damage leaves
+  // it open, and fails only the reads of what is bad.
+  const std::optional<Error>& damage() const;
+  // Closes the log as damaged, for a reason that only its owner can see.
+  void condemn(const Error& reason);
+  // Drops, durably, all from the first bad segment on, or everything, and opens the log again.
+  Result<void> salvage();
 
   // A log on a failed disk can still be read. One that is damaged or deleted cannot.
   Result<void> readable() const { return readable_; }
@@ -69,7 +114,8 @@ class Log : public std::enable_shared_from_this<Log> {
   void roll();
 
   // Whole batches from the one that holds `from`, out of one segment, and none that reaches past
-  // `limit`, which is at most written().
+  // `limit`, which is at most written(). `from` is at least floor(). What this process has neither
+  // written nor checked is checked first.
   Result<FileRange> read(Offset from, Offset limit, std::uint64_t max_bytes,
                          bool first_batch_regardless);
   // The same, in memory, with checksums verified. At least one, if there is one.
@@ -83,8 +129,11 @@ class Log : public std::enable_shared_from_this<Log> {
   void request_trim(Offset offset);
   Result<void> trim(Offset offset);
 
-  // Drops, durably, the batch that holds `offset` and all after it. No appends meanwhile.
+  // Drops, durably, the batch that holds `offset` and all after it. `offset` is at least floor().
+  // No appends meanwhile.
   Result<void> truncate(Offset offset);
+  // Drops everything, durably, and goes on from another log's origin. No appends meanwhile.
+  Result<void> restart_at(const LogOrigin& origin);
 
   void expire_producers(std::chrono::milliseconds lifetime);
 
@@ -160,6 +209,7 @@ class Log : public std::enable_shared_from_this<Log> {
   int leases_ = 0;
   Result<void> readable_;
   Result<void> writable_;
+  std::function<void()> observer_;
   Signal progress_;
   Signal idle_;
 };

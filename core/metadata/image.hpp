@@ -9,11 +9,10 @@
 
 namespace reprise {
 
-struct BrokerImage {
-  NodeId id;
-  std::vector<Endpoint> endpoints;
-  std::optional<std::string> rack;
+struct BrokerImage : BrokerRegistered {
+  BrokerStatus status = BrokerStatus::live;
 
+  bool is_live() const { return status == BrokerStatus::live; }
   // Null if the broker has no such listener.
   const Endpoint* endpoint(std::string_view listener) const;
 };
@@ -35,11 +34,15 @@ struct TopicImage {
 class Image {
  public:
   void apply(const MetadataRecord& record);
+  // Records that, applied to a blank image, give this one.
+  std::vector<MetadataRecord> snapshot() const;
 
   const std::map<NodeId, BrokerImage>& brokers() const { return brokers_; }
   const std::map<std::string, TopicImage, std::less<>>& topics() const { return topics_; }
 
-  // Null if there is no such topic.
+  // Each is null if there is no such thing.
+  const BrokerImage* broker(NodeId id) const;
+  const PartitionState* partition(const PartitionId& id) const;
   const TopicImage* topic(std::string_view name) const;
   const TopicImage* topic(const TopicId& id) const;
 

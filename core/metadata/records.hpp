@@ -2,6 +2,7 @@
 // and gives the same Image on every node.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <variant>
@@ -28,19 +29,46 @@ struct Endpoint {
 };
 
 struct PartitionState {
+  // The first is the preferred leader. During a reassignment: the target, then those to be removed.
   std::vector<NodeId> replicas;
+  // Live brokers that hold every committed record, and that the high watermark waits for.
   std::vector<NodeId> isr;
-  NodeId leader;
+  NodeId leader;  // None, or in the ISR.
   LeaderEpoch leader_epoch{0};
+  PartitionEpoch partition_epoch{0};
+  // min.insync.replicas. It stands here so that leader and controller cannot disagree on it.
+  std::int32_t min_isr = 1;
+  // Those that left while the ISR was too small for the high watermark to move, and so still hold
+  // every committed record; and those that would, had they not perhaps lost some since.
+  std::vector<NodeId> eligible;
+  std::vector<NodeId> last_eligible;
+  // A reassignment that is under way, and the replicas to go back to if it is cancelled.
+  std::vector<NodeId> adding;
+  std::vector<NodeId> removing;
+  std::vector<NodeId> original;
+  // DeleteRecords has removed all below, whatever a replica may still hold.
+  Offset deleted_below{0};
 
   void fields(auto& f) {
     f(replicas);
     f(isr);
     f(leader);
     f(leader_epoch);
+    f(partition_epoch);
+    f(min_isr);
+    f(eligible);
+    f(last_eligible);
+    f(adding);
+    f(removing);
+    f(original);
+    f(deleted_below);
   }
   bool operator==(const PartitionState&) const = default;
 };
+
+inline bool is_among(NodeId node, const std::vector<NodeId>& nodes) {
+  return std::ranges::find(nodes, node) != nodes.end();
+}
 
 struct SettingValue {
   std::string name;
@@ -53,17 +81,47 @@ struct SettingValue {
   bool operator==(const SettingValue&) const = default;
 };
 
+// A broker begins a life, and is live.
 struct BrokerRegistered {
   NodeId id;
   std::vector<Endpoint> endpoints;
   std::optional<std::string> rack;
+  BrokerEpoch epoch;  // The controller picks it.
+  Uuid directory;     // Of its data folder.
+  Uuid incarnation;   // Drawn for this life, so that a registration can be repeated.
+  // Which of its endpoints other nodes use.
+  std::string peer_listener;
+  // Those of its start-up settings that the controller acts on.
+  std::vector<SettingValue> settings;
 
   void fields(auto& f) {
     f(id);
     f(endpoints);
     f(rack);
+    f(epoch);
+    f(directory);
+    f(incarnation);
+    f(peer_listener);
+    f(settings);
   }
   bool operator==(const BrokerRegistered&) const = default;
+};
+
+enum class BrokerStatus : std::int8_t {
+  live,
+  fenced,   // Its lease ran out. A heartbeat brings it back.
+  stopped,  // It said that it is leaving. Only a new registration brings it back.
+};
+
+struct BrokerStatusChanged {
+  NodeId id;
+  BrokerStatus status = BrokerStatus::live;
+
+  void fields(auto& f) {
+    f(id);
+    f(status);
+  }
+  bool operator==(const BrokerStatusChanged&) const = default;
 };
 
 struct TopicCreated {
@@ -134,9 +192,9 @@ struct ProducerIdsReserved {
 };
 
 // A record's place in this list is its type on disk: add to the end only.
-using MetadataRecord =
-    std::variant<BrokerRegistered, TopicCreated, TopicDeleted, PartitionChanged,
-                 TopicSettingsReplaced, BrokerSettingsReplaced, ProducerIdsReserved>;
+using MetadataRecord = std::variant<BrokerRegistered, TopicCreated, TopicDeleted, PartitionChanged,
+                                    TopicSettingsReplaced, BrokerSettingsReplaced,
+                                    ProducerIdsReserved, BrokerStatusChanged>;
 
 Bytes encode_metadata_record(const MetadataRecord& record);
 // A type or a version from a later release is unsupported_version.

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/ids.hpp"
 #include "core/base/settings.hpp"
 
 namespace reprise {
@@ -29,6 +30,10 @@ struct TopicSettings {
   bool write_caching = false;
   std::int64_t flush_messages = 0;
   std::int64_t flush_ms = 0;
+  bool unclean_election = false;
+  // Each item is "*" or "PARTITION:BROKER".
+  std::vector<std::string> throttled_leaders;
+  std::vector<std::string> throttled_followers;
 
   bool deletes() const;
   bool compacts() const;
@@ -39,6 +44,15 @@ struct TopicSettings {
   std::size_t min_insync_of(std::size_t replicas) const;
 
   bool operator==(const TopicSettings&) const = default;
+};
+
+// Whether one of TopicSettings' throttled lists names this replica.
+bool names_replica(const std::vector<std::string>& list, std::int32_t partition, NodeId broker);
+
+// Bytes a second for throttled replicas that are not in sync. Empty: no limit.
+struct ThrottleRates {
+  std::optional<std::int64_t> leader;
+  std::optional<std::int64_t> follower;
 };
 
 // Numbered as in DescribeConfigs.
@@ -73,6 +87,7 @@ struct LayeredValue {
 std::optional<LayeredValue> strongest_value(const Setting& setting, const SettingLayers& layers);
 
 TopicSettings resolve_topic_settings(const SettingLayers& layers);
+ThrottleRates resolve_throttle_rates(const SettingLayers& layers);
 // With nothing set on any broker.
 TopicSettings resolve_topic_settings(const SettingValues& topic);
 

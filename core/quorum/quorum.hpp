@@ -1,82 +1,91 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
-#include "core/env/scope.hpp"
 #include "core/log/data_folder.hpp"
-#include "core/quorum/raft.hpp"
+#include "core/peer/peers.hpp"
+#include "core/quorum/voters.hpp"
 
 namespace reprise {
 
-// A node id with a directory id: a node whose disk was wiped has forgotten its promises, and is
-// another voter.
-struct Voter {
-  NodeId node;
-  Uuid directory;
-
-  void fields(auto& f) {
-    f(node);
-    f(directory);
-  }
-  bool operator==(const Voter&) const = default;
-};
-
-// A leader's first entry. That of the first leader founds the cluster.
-struct Membership {
-  static constexpr Format format{"RPQM", 1};
-
-  Uuid cluster_id;
-  std::vector<Voter> voters;
-
-  void fields(auto& f) {
-    f(cluster_id);
-    f(voters);
-  }
+struct QuorumSettings {
+  bool is_controller = false;  // Only a controller may vote.
+  // Where other nodes reach this controller. Without one, it is a cluster of one.
+  std::optional<Address> address;
+  // At most one of these two is given.
+  std::vector<PeerAddress> voters;
+  std::vector<Address> bootstrap_servers;
+  std::chrono::milliseconds election_timeout{1000};
+  std::chrono::milliseconds fetch_timeout{2000};
+  std::chrono::milliseconds request_timeout{2000};
+  std::int64_t bytes_between_snapshots = 20 * 1024 * 1024;
 };
 
 struct CommittedEntries {
+  // These are a snapshot: they stand for all that came before `next`.
+  bool start_afresh = false;
   std::vector<Bytes> entries;
   Offset next;
 };
 
-// The metadata log, kept by Raft among the voters. It does not know what its entries mean.
+// The metadata log, kept by Raft among the voters, and copied by every other node. It does not know
+// what its entries mean.
 class Quorum {
  public:
   static constexpr std::string_view log_name = "__cluster_metadata";
   static constexpr TopicId log_topic{{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}};
 
-  // Founds a cluster if the folder is blank. Returns when this node is the established leader.
-  static Result<std::unique_ptr<Quorum>> open(const Env& env, DataFolder& folder);
+  // Waits for the disk, and for no other node. Serves the quorum's requests on `peers`.
+  static Result<std::unique_ptr<Quorum>> open(const Env& env, DataFolder& folder, Peers& peers,
+                                              const QuorumSettings& settings);
+  ~Quorum();
 
-  const Uuid& cluster_id() const { return membership_.cluster_id; }
-  NodeId leader() const { return self_.node; }
-  Offset committed() const { return raft_.committed(); }
-  Offset end() const { return log_->end(); }
-  // Notified when committed() moves, and when it never will again.
-  Signal& progress() { return progress_; }
+  // Notified when anything below may have changed.
+  Signal& progress();
+  // Fails, for good, once this node cannot take part: kafka_storage_error if its disk has failed,
+  // and inconsistent_cluster_id if the quorum is another cluster's.
+  Result<void> health() const;
 
-  // The entries are committed together or not at all. Never waits.
-  Result<void> propose(const std::vector<Bytes>& entries);
-  Result<void> wait_until_committed(Offset end);
+  // None until this node has founded or joined a cluster. Then it belongs to the data folder.
+  const Uuid& cluster_id() const;
+  LeaderEpoch epoch() const;
+  // None while this node knows of none.
+  NodeId leader() const;
+  // Whether this node leads, and a record of its own epoch is committed.
+  bool leads() const;
+  // Whether this node has, since it started, held all that a leader had committed at that time.
+  bool has_caught_up() const;
+  // As far as this node knows, and can read. It never falls.
+  Offset committed() const;
+  Offset end() const;
+
+  // The entries are committed together or not at all. Never waits. Both fail with not_controller
+  // unless this node leads in `epoch`.
+  Result<void> propose(LeaderEpoch epoch, const std::vector<Bytes>& entries);
+  Result<void> wait_until_committed(LeaderEpoch epoch, Offset end);
 
   // Some of what is committed, from an offset that an earlier read returned, or from 0.
   Result<CommittedEntries> read(Offset from);
 
- private:
-  Quorum(const Env& env, Voter self, std::shared_ptr<Log> log, Membership membership, Vote vote);
+  // Whether the log has grown enough since the last snapshot.
+  bool wants_snapshot() const;
+  // The entries stand for all below `end`, which a read has returned as `next`.
+  Result<void> save_snapshot(Offset end, const std::vector<Bytes>& entries);
 
-  Result<void> get_elected();
-  void append(std::span<const Record> records);
-  void report_own_progress();
+  // The way to the leader, once one is known; to this node itself if it leads. It goes on working
+  // for as long as it can after health() has failed.
+  Result<PeerLink> leader_link(Instant deadline);
 
-  const Env& env_;
-  const Voter self_;
-  const std::shared_ptr<Log> log_;
-  Membership membership_;
-  Raft raft_;
-  Signal progress_;
-  Scope tasks_;
+  // For good: this node stands no more. If it leads, the voter that is furthest along takes over.
+  // Returns when another leads, when none can, or at the deadline.
+  void hand_over(Instant deadline);
+
+  // Any node may ask these; the leader answers.
+  Result<QuorumDescription> describe(Instant deadline);
+  Result<void> add_voter(const Voter& voter, Instant deadline);
+  Result<void> remove_voter(NodeId node, const Uuid& directory, Instant deadline);
 };
 
 }  // namespace reprise

@@ -37,17 +37,20 @@ class Replica {
   // Whether this replica serves a client that believes `epoch` to be current. None skips that test.
   Result<void> check_leader(LeaderEpoch epoch = {}) const;
 
+  const PartitionState& state() const { return state_; }
   LeaderEpoch leader_epoch() const { return state_.leader_epoch; }
   Offset start_offset() const;
   // Consumers see, and acks=all waits for, only what lies below.
   Offset high_watermark() const;
+  // Fails with offset_not_available while an earlier leader may have told of a higher watermark.
+  Result<void> check_watermark_is_current() const;
   // Notified when an append may have got its outcome, or the high watermark may have moved.
   Signal& changed();
 
   // Checks a producer's bytes. Waits for a worker if they are many.
   Result<Batch> admit(const Bytes& bytes) const;
   // Checks the sequence, assigns offsets and appends, all without waiting.
-  Result<Appended> append(Batch batch);
+  Result<Appended> append(Batch batch, Acks acks);
   // Nothing while it is too early to tell.
   std::optional<Result<void>> outcome(const Appended& appended, Acks acks) const;
 
@@ -63,10 +66,6 @@ class Replica {
   LeaderEpoch epoch_at(Offset offset) const;
   // The greatest epoch not above `epoch`, and where it ends; none for an epoch yet to come.
   EpochEnd end_of_epoch(LeaderEpoch epoch) const;
-
-  // Deletes the records below `offset`, or with none those below the high watermark. Waits until
-  // that is durable, and returns the start offset.
-  Result<Offset> delete_records(Offset offset);
 
   // Lets go of the segments and the producers that have outlived their settings.
   void expire(std::chrono::milliseconds producer_lifetime);

@@ -9,15 +9,27 @@
 
 namespace reprise {
 
+class Broker;
+
 struct NodeAddresses {
   std::vector<Address> kafka;  // As advertised.
   std::optional<Address> http;
 };
 
-// Runs one node, in either world: binds its listeners, opens and recovers its data folder, and
-// serves while `serve` runs. When that returns, the node stops cleanly. An error says why it could
-// not start, or why it could not leave its data synced.
-Result<void> run_node(const Env& env, BrokerSettings settings,
-                      const std::function<void(const NodeAddresses&)>& serve);
+// What a node and whoever runs it know of each other. Only the first is required.
+struct NodeHooks {
+  // Runs in a task of its own, from the start. When it returns, the node stops cleanly.
+  std::function<void()> await_stop;
+  // The node has joined its cluster and serves; or serves again, after its disk had failed.
+  std::function<void(const NodeAddresses&)> on_ready;
+  // With a broker whose folder has been recovered, and with null before that one is destroyed,
+  // which may be while a crash unwinds. It must not wait.
+  std::function<void(const Broker*)> on_broker;
+};
+
+// Runs one node, in either world: binds its listeners, recovers its data folder, joins its cluster
+// and serves. If the disk fails, it hands over, waits for the disk, and recovers again. An error
+// says why it could not start or go on, or why it could not leave its data synced.
+Result<void> run_node(const Env& env, BrokerSettings settings, const NodeHooks& hooks);
 
 }  // namespace reprise

@@ -1,0 +1,139 @@
+#include "net/peer/dialer.hpp"
+
+#include <limits>
+#include <map>
+#include <optional>
+
+#include "core/env/wait.hpp"
+#include "net/peer/frames.hpp"
+#include "net/wire/frame_reader.hpp"
+
+namespace reprise::peer {
+namespace {
+
+// Memory follows what has arrived, and a replica's fetch may bring a batch of any size.
+constexpr std::size_t max_reply_bytes = std::numeric_limits<std::int32_t>::max();
+
+// One connection, shared by its callers. It has no task: whoever waits reads for all.
+class Stream {
+ public:
+  Stream(const Env& env, std::shared_ptr<Connection> connection)
+      : env_(env), connection_(std::move(connection)), frames_(*connection_, max_reply_bytes) {}
+
+  bool is_usable() {
+    take_in_replies();
+    return status_ && last_id_ < std::numeric_limits<std::int32_t>::max();
+  }
+
+  Result<Bytes> exchange(const PeerApi& api, std::vector<Chunk> request, Instant deadline) {
+    const Expected expected{*this, ++last_id_};
+    std::vector<Chunk> frame = TRY(frame_request(api, expected.id, std::move(request)));
+    const Alarm alarm{env_, deadline};
+    TRY(wait_for_turn(deadline));
+    sending_ = connection_->send(std::move(frame));
+    return wait_for_reply(expected.id, deadline);
+  }
+
+ private:
+  // While this lives, the reply is kept when it comes.
+  struct Expected {
+    Expected(Stream& on, std::int32_t correlation_id) : stream(on), id(correlation_id) {
+      stream.replies_[id];
+    }
+    Expected(const Expected&) = delete;
+    Expected& operator=(const Expected&) = delete;
+    ~Expected() { stream.replies_.erase(id); }
+
+    Stream& stream;
+    std::int32_t id;
+  };
+
+  Result<void> wait_for_turn(Instant deadline) {
+    while (sending_ && !sending_->ready()) TRY(pause(sending_->completion(), deadline));
+    return status_;
+  }
+
+  Result<Bytes> wait_for_reply(std::int32_t id, Instant deadline) {
+    for (;;) {
+      take_in_replies();
+      if (std::optional<Bytes>& reply = replies_.at(id)) return std::move(*reply);
+      TRY(status_);
+      TRY(pause(frames_.progress(), deadline));
+    }
+  }
+
+  Result<void> pause(Signal& signal, Instant deadline) {
+    if (env_.clock.now() >= deadline) {
+      end({ErrorCode::network_exception, "another request to the same node has timed out"});
+      return fail(ErrorCode::request_timed_out, "{} does not answer",
+                  to_string(connection_->peer()));
+    }
+    const Watch watch{signal, env_.tasks.current()};
+    env_.tasks.park();
+    return {};
+  }
+
+  void take_in_replies() {
+    if (!status_) return;
+    const Result<void> read = read_what_has_arrived();
+    if (!read) end({ErrorCode::network_exception, read.error().message});
+  }
+
+  Result<void> read_what_has_arrived() {
+    while (std::optional<Bytes> frame = TRY(frames_.poll())) {
+      Reply reply = TRY(open_reply(std::move(*frame)));
+      const auto expected = replies_.find(reply.correlation_id);
+      if (expected != replies_.end()) expected->second = std::move(reply.body);
+    }
+    return {};
+  }
+
+  // Closing fails the operations under way, which wakes all who wait for them.
+  void end(Error reason) {
+    if (!status_) return;
+    status_ = std::move(reason);
+    connection_->close();
+  }
+
+  const Env& env_;
+  const std::shared_ptr<Connection> connection_;
+  wire::FrameReader frames_;
+  std::optional<Future<void>> sending_;
+  std::map<std::int32_t, std::optional<Bytes>> replies_;
+  std::int32_t last_id_ = 0;
+  Result<void> status_;
+};
+
+class WireLine final : public Line {
+ public:
+  WireLine(const Env& env, Address address) : env_(env), address_(std::move(address)) {}
+
+  Result<Bytes> exchange(const PeerApi& api, std::vector<Chunk> request,
+                         Instant deadline) override {
+    const std::shared_ptr<Stream> stream = TRY(connected(deadline));
+    return stream->exchange(api, std::move(request), deadline);
+  }
+
+ private:
+  // Callers that find no connection together each make one, and all use the first.
+  Result<std::shared_ptr<Stream>> connected(Instant deadline) {
+    if (stream_ && stream_->is_usable()) return stream_;
+    auto connection = TRY(await_until(env_, env_.network.connect(address_), deadline));
+    if (!stream_ || !stream_->is_usable()) {
+      stream_ = std::make_shared<Stream>(env_, std::move(connection));
+    }
+    return stream_;
+  }
+
+  const Env& env_;
+  const Address address_;
+  std::shared_ptr<Stream> stream_;
+};
+
+}  // namespace
+
+Dialer dialer(const Env& env) {
+  return [&env](const Address& address) { return std::make_shared<WireLine>(env, address); };
+}
+
+}  // namespace reprise::peer

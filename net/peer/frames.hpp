@@ -1,0 +1,23 @@
+// A node's request to another is a Kafka request with a private key and a flexible header.
+#pragma once
+
+#include <vector>
+
+#include "core/peer/peers.hpp"
+#include "net/wire/frame.hpp"
+
+namespace reprise::peer {
+
+Result<std::vector<Chunk>> frame_request(const PeerApi& api, std::int32_t correlation_id,
+                                         std::vector<Chunk> body);
+Result<std::vector<Chunk>> frame_response(std::int32_t correlation_id, std::vector<Chunk> body);
+
+Result<Bytes> body_of(const wire::RequestFrame& request);
+
+struct Reply {
+  std::int32_t correlation_id = 0;
+  Bytes body;
+};
+Result<Reply> open_reply(Bytes frame);
+
+}  // namespace reprise::peer
