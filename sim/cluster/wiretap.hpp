@@ -22,6 +22,7 @@ class Wiretap final : private Network, private Probes {
   std::string host_name() const override { return env_.network.host_name(); }
   void reached(std::string_view branch) override;
   bool takes(std::string_view turn) override { return env_.probes.takes(turn); }
+  void witness(const Fact& fact) override { env_.probes.witness(fact); }
 
   const Env& env_;
   Triggers& triggers_;

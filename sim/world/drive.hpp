@@ -27,6 +27,7 @@ enum class DiskOperation {
   size,
   truncate,
   sync,
+  drop_cache,
 };
 
 struct DriveCounters {
@@ -63,7 +64,8 @@ class Drive {
   std::size_t open_files() const { return static_cast<std::size_t>(open_token_.use_count() - 1); }
 
   // Asked as each operation of a process takes effect. If it says yes, the operation fails with an
-  // input/output error instead. A file's path is the one that it was opened by.
+  // input/output error instead. A file's path is the one that it was opened by. What a failed sync
+  // should have written stays in the cache, and never reaches the platter.
   std::function<bool(DiskOperation, std::string_view path)> fails;
   // What Disk::open_file_budget() says. Nothing enforces it: compare it with open_files().
   std::size_t open_file_budget = 1024;

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/env/clock.hpp"
+#include "core/env/fact.hpp"
 #include "core/env/logger.hpp"
 #include "core/env/safeguards.hpp"
 
@@ -30,6 +31,9 @@ struct WorldOptions {
   // Left empty, nothing is logged. Logging never changes a history.
   std::function<void(const LogLine&)> log;
   Level log_level = Level::info;
+
+  // Hears Probes::witness() of every process that is still alive, from the midst of its task.
+  std::function<void(std::string_view machine, const Fact&)> witness;
 
   // How much simulated time run() and run_until() may take before they call it a deadlock.
   Duration patience = std::chrono::hours{1};

@@ -37,7 +37,7 @@ Process::Process(Universe& universe, Machine& machine, std::size_t boot, Program
            .tasks = scheduler_,
            .workers = *this,
            .log = *this,
-           .probes = universe.probes,
+           .probes = *this,
            .safeguards = universe.options.safeguards} {
   scheduler_.spawn([this, program = std::move(program)] {
     if (dead_) return;
@@ -99,6 +99,10 @@ bool Process::enabled(Level level) const {
 
 void Process::write(Level level, std::string_view line) {
   universe_.options.log({universe_.timeline.now(), machine_name_, level, line});
+}
+
+void Process::witness(const Fact& fact) {
+  if (universe_.options.witness && !dead_) universe_.options.witness(machine_name_, fact);
 }
 
 void Process::schedule_turn() {

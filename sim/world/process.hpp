@@ -13,7 +13,7 @@ namespace reprise::sim {
 
 // One run of a program on a machine: its Env and its tasks. Which of the ready tasks runs next is
 // drawn from the seed. Running takes no simulated time.
-class Process final : private Clock, private Workers, private Logger {
+class Process final : private Clock, private Workers, private Logger, private Probes {
  public:
   // Each boot of a machine has a number, which keys its random streams.
   Process(Universe& universe, Machine& machine, std::size_t boot, Program program);
@@ -39,6 +39,10 @@ class Process final : private Clock, private Workers, private Logger {
 
   bool enabled(Level level) const override;
   void write(Level level, std::string_view line) override;
+
+  void reached(std::string_view branch) override { universe_.probes.reached(branch); }
+  bool takes(std::string_view turn) override { return universe_.probes.takes(turn); }
+  void witness(const Fact& fact) override;
 
   void schedule_turn();
   void take_turn();

@@ -1,5 +1,6 @@
 #include "sim/world/process_disk.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -9,9 +10,9 @@ namespace {
 using namespace std::chrono_literals;
 
 Error disk_error(DiskOperation operation, std::string_view path, const Error& cause) {
-  constexpr std::array verbs{"open",    "look for", "list", "make directory", "rename",
-                             "remove",  "sync",     "lock", "write",          "read",
-                             "measure", "truncate", "sync"};
+  constexpr std::array verbs{
+      "open", "look for", "list", "make directory", "rename",   "remove", "sync",
+      "lock", "write",    "read", "measure",        "truncate", "sync",   "drop the cache of"};
   return fail(ErrorCode::kafka_storage_error, "cannot {} {}: {}",
               verbs.at(static_cast<std::size_t>(operation)), path, cause.message);
 }
@@ -19,9 +20,11 @@ Error disk_error(DiskOperation operation, std::string_view path, const Error& ca
 }  // namespace
 
 template <class Effect, class T>
-Future<T> ProcessDisk::perform(DiskOperation operation, const std::string& path, Effect effect) {
-  const auto attempt = [this, operation](const std::string& on, const Effect& act) -> Result<T> {
-    const Result<void> admitted = admit(operation, on);
+Future<T> ProcessDisk::perform(DiskOperation operation, const std::string& path, Effect effect,
+                               std::function<void()> on_disk_error) {
+  const auto attempt = [this, operation, on_disk_error = std::move(on_disk_error)](
+                           const std::string& on, const Effect& act) -> Result<T> {
+    const Result<void> admitted = admit(operation, on, on_disk_error);
     Result<T> result = admitted ? act() : Result<T>{admitted.error()};
     timeline_.record("disk", static_cast<int>(operation), stable_hash(on), result.ok());
     if (!result) return disk_error(operation, on, result.error());
@@ -88,7 +91,15 @@ class ProcessDisk::OpenFile final : public File {
           ++counters.syncs;
           file->sync(version);
           return Result<void>{};
-        });
+        },
+        [file = stored_, version = stored_->version()] { file->fail_sync(version); });
+  }
+
+  Future<void> drop_cache() override {
+    return disk_.perform(DiskOperation::drop_cache, path_, [file = stored_] {
+      file->drop_cache();
+      return Result<void>{};
+    });
   }
 
   const Extents& content() const { return stored_->content(); }
@@ -175,6 +186,17 @@ Future<std::shared_ptr<DirectoryLock>> ProcessDisk::lock(std::string directory) 
                  });
 }
 
+Future<void> ProcessDisk::settle() {
+  if (under_way_.empty() && !dead_) return Result<void>{};
+  Duration longest = 1ns;
+  for (const auto& [id, operation] : under_way_) {
+    longest = std::max(longest, operation.ticket.due - timeline_.now());
+  }
+  const Promise<void> promise;
+  complete_after(longest, [promise] { promise.complete({}); });
+  return promise.future();
+}
+
 void ProcessDisk::cut() {
   dying_ = true;
   for (const auto& [id, operation] : std::exchange(under_way_, {})) {
@@ -206,10 +228,12 @@ Duration ProcessDisk::draw_delay(DiskOperation operation) {
   return random.one_in(32) ? random.duration(1ms, 20ms) : random.duration(5us, 300us);
 }
 
-Result<void> ProcessDisk::admit(DiskOperation operation, const std::string& path) {
+Result<void> ProcessDisk::admit(DiskOperation operation, const std::string& path,
+                                const std::function<void()>& on_disk_error) {
   if (dead_ || (dying_ && drive_.damage_.one_in(2))) return Error{.message = "the process is dead"};
-  if (drive_.fails && drive_.fails(operation, path)) return Error{.message = "Input/output error"};
-  return {};
+  if (!drive_.fails || !drive_.fails(operation, path)) return {};
+  if (on_disk_error) on_disk_error();
+  return Error{.message = "Input/output error"};
 }
 
 }  // namespace reprise::sim

@@ -26,6 +26,7 @@ class ProcessDisk final : public Disk {
   Future<void> remove(std::string path) override;
   Future<void> sync_directory(std::string directory) override;
   Future<std::shared_ptr<DirectoryLock>> lock(std::string directory) override;
+  Future<void> settle() override;
   std::size_t open_file_budget() const override { return drive_.open_file_budget; }
 
   // The process is dead. What was under way happens, or does not, or happens in part; nothing that
@@ -45,10 +46,12 @@ class ProcessDisk final : public Disk {
   };
 
   template <class Effect, class T = decltype(std::declval<Effect>()().value())>
-  Future<T> perform(DiskOperation operation, const std::string& path, Effect effect);
+  Future<T> perform(DiskOperation operation, const std::string& path, Effect effect,
+                    std::function<void()> on_disk_error = {});
   void complete_after(Duration delay, std::function<void()> complete);
   Duration draw_delay(DiskOperation operation);
-  Result<void> admit(DiskOperation operation, const std::string& path);
+  Result<void> admit(DiskOperation operation, const std::string& path,
+                     const std::function<void()>& on_disk_error);
 
   Timeline& timeline_;
   Drive& drive_;

@@ -78,7 +78,8 @@ Result<std::shared_ptr<Connection>> ProcessNetwork::establish(const Attempt& att
   const auto found = attempt.server.ports.find(attempt.address.port);
   Port* port = found == attempt.server.ports.end() ? nullptr : found->second;
   if (port == nullptr || (is_loopback(port->address().host) && &attempt.server != &host_)) {
-    return network_error("connect to", attempt.address, "Connection refused");
+    return fail(ErrorCode::broker_not_available, "cannot connect to {}: Connection refused",
+                to_string(attempt.address));
   }
   const auto [near, far] = fabric_.join({host_, pick_port(), this}, port->endpoint());
   port->admit(far);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 namespace reprise::sim {
 namespace {
@@ -48,7 +49,23 @@ void StoredFile::sync(std::uint64_t version) {
   }
 }
 
+void StoredFile::fail_sync(std::uint64_t version) {
+  for (; synced_version_ < version && !unsynced_.empty(); ++synced_version_) {
+    const auto& [position, bytes] = unsynced_.front();
+    durable_.resize(bytes.empty() ? position : std::max(durable_.size(), position + bytes.size()));
+    unsynced_.pop_front();
+    cache_misleads_ = true;
+  }
+}
+
+void StoredFile::drop_cache() {
+  if (!std::exchange(cache_misleads_, false)) return;
+  cached_ = durable_;
+  for (const Change& change : unsynced_) change.apply_to(cached_);
+}
+
 void StoredFile::lose_unsynced() {
+  drop_cache();
   if (unsynced_.empty()) return;
   synced_version_ = version();
   unsynced_.clear();
@@ -56,6 +73,7 @@ void StoredFile::lose_unsynced() {
 }
 
 void StoredFile::lose_power(Random& random) {
+  drop_cache();
   if (unsynced_.empty()) return;
   enum Fate { all_lost, all_kept, prefix_kept };
   switch (random.below(6)) {

@@ -22,6 +22,10 @@ class StoredFile {
   // Counts the changes so far. A sync covers the version at which it began.
   std::uint64_t version() const { return synced_version_ + unsynced_.size(); }
   void sync(std::uint64_t version);
+  // As on Linux, the writes count as clean though they never reach the platter. The size does.
+  void fail_sync(std::uint64_t version);
+  // Forgets what only a failed sync has left in the cache.
+  void drop_cache();
 
   void lose_unsynced();
   // Keeps all of the unsynced changes, or none, or the first so many, or sectors here and there.
@@ -44,6 +48,7 @@ class StoredFile {
   Extents durable_;
   std::deque<Change> unsynced_;
   std::uint64_t synced_version_ = 0;
+  bool cache_misleads_ = false;
 };
 
 }  // namespace reprise::sim
