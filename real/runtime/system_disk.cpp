@@ -116,4 +116,15 @@ Future<std::shared_ptr<DirectoryLock>> SystemDisk::lock(std::string directory) {
       });
 }
 
+Future<void> SystemDisk::settle() {
+  const Promise<void> promise;
+  const auto pools_left = std::make_shared<int>(2);
+  const auto count_down = [promise, pools_left] {
+    if (--*pools_left == 0) promise.complete({});
+  };
+  pools_.files.after_present_jobs(count_down);
+  pools_.syncs.after_present_jobs(count_down);
+  return promise.future();
+}
+
 }  // namespace reprise::real

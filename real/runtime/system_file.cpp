@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 
@@ -80,6 +81,14 @@ Future<void> SystemFile::sync() {
   return pools_.syncs.run([self = shared_from_this()]() -> Result<void> {
     const auto call = [&] { return ::fdatasync(self->descriptor()); };
     if (uninterrupted(call) < 0) return disk_error("sync", self->path_);
+    return {};
+  });
+}
+
+Future<void> SystemFile::drop_cache() {
+  return pools_.files.run([self = shared_from_this()]() -> Result<void> {
+    const int cause = ::posix_fadvise(self->descriptor(), 0, 0, POSIX_FADV_DONTNEED);
+    if (cause != 0) return disk_error("drop the cache of", self->path_, cause);
     return {};
   });
 }

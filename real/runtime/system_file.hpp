@@ -21,6 +21,7 @@ class SystemFile final : public File, public std::enable_shared_from_this<System
   Future<std::uint64_t> size() override { return measure(); }
   Future<void> truncate(std::uint64_t size) override;
   Future<void> sync() override;
+  Future<void> drop_cache() override;
 
   // For sendfile.
   int descriptor() const { return descriptor_.get(); }

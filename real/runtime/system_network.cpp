@@ -18,17 +18,27 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
   void start(const Result<std::vector<SocketAddress>>& resolved) {
     if (!resolved) return give_up(resolved.error().message);
     candidates_ = *resolved;
-    try_next(EADDRNOTAVAIL);
+    if (candidates_.empty()) return give_up(cause_of(EADDRNOTAVAIL));
+    try_next();
   }
 
  private:
-  void try_next(int last_error) {
-    if (tried_ == candidates_.size()) return give_up(cause_of(last_error));
+  // A refusal proves that nothing listens only if every address gives one.
+  void pass_over(int error) {
+    if (error != ECONNREFUSED) other_error_ = error;
+    if (tried_ < candidates_.size()) return try_next();
+    if (other_error_ != 0) return give_up(cause_of(other_error_));
+    Error refusal = network_error("connect to", name_, cause_of(ECONNREFUSED));
+    refusal.code = ErrorCode::broker_not_available;
+    promise_.complete(refusal);
+  }
+
+  void try_next() {
     const SocketAddress& candidate = candidates_[tried_++];
     Descriptor socket = open_tcp_socket(candidate.family());
-    if (!socket) return try_next(errno);
+    if (!socket) return pass_over(errno);
     if (::connect(socket.get(), candidate.get(), candidate.size) < 0 && errno != EINPROGRESS) {
-      return try_next(errno);
+      return pass_over(errno);
     }
     socket_ = Watched::watch(context_.loop, std::move(socket));
     if (!socket_) return give_up("the kernel will watch no more sockets");
@@ -39,7 +49,7 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
     int error = 0;
     socklen_t size = sizeof error;
     if (::getsockopt(socket_->get(), SOL_SOCKET, SO_ERROR, &error, &size) < 0) error = errno;
-    if (error != 0) return try_next(error);
+    if (error != 0) return pass_over(error);
     const Address peer = to_address(candidates_[tried_ - 1]);
     promise_.complete(make_tcp_connection(context_, std::move(socket_), peer));
   }
@@ -53,6 +63,7 @@ class Dialler : public std::enable_shared_from_this<Dialler> {
   Promise<std::shared_ptr<Connection>> promise_;
   std::vector<SocketAddress> candidates_;
   std::size_t tried_ = 0;
+  int other_error_ = 0;
   std::unique_ptr<Watched> socket_;
 };
 

@@ -18,7 +18,7 @@ ThreadPool::~ThreadPool() {
 }
 
 void ThreadPool::submit(std::function<void()> work, std::function<void()> done) {
-  auto job = std::make_unique<Job>(Job{std::move(work), std::move(done)});
+  auto job = std::make_unique<Job>(Job{std::move(work), std::move(done), ++last_job_});
   {
     const std::lock_guard lock{mutex_};
     queue_.push_back(std::move(job));
@@ -33,17 +33,30 @@ void ThreadPool::submit(std::function<void()> work, std::function<void()> done) 
   }
 }
 
+void ThreadPool::after_present_jobs(std::function<void()> done) {
+  if (idle()) return done();
+  waiters_.push_back({std::move(done), last_job_, unfinished_});
+}
+
 void ThreadPool::serve() {
   pthread_setname_np(pthread_self(), name_);
   while (std::unique_ptr<Job> job = next_job()) {
     job->work();
     // A bare pointer, so that no copy of the callback can be the one to destroy the job here.
-    loop_.post([this, finished = job.release()] {
-      --unfinished_;
-      std::unique_ptr<Job> {
-        finished
-      } -> done();
-    });
+    loop_.post([this, finished = job.release()] { finish(*std::unique_ptr<Job>{finished}); });
+  }
+}
+
+void ThreadPool::finish(const Job& job) {
+  --unfinished_;
+  for (Waiter& waiter : waiters_) {
+    if (job.number <= waiter.last_job) --waiter.jobs_left;
+  }
+  job.done();
+  while (!waiters_.empty() && waiters_.front().jobs_left == 0) {
+    const Waiter waiter = std::move(waiters_.front());
+    waiters_.pop_front();
+    waiter.done();
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -35,15 +36,26 @@ class ThreadPool {
     return promise.future();
   }
 
+  // Calls `done` once all jobs that were submitted before it are finished, which may be at once.
+  void after_present_jobs(std::function<void()> done);
+
   bool idle() const { return unfinished_ == 0; }
 
  private:
   struct Job {
     std::function<void()> work;
     std::function<void()> done;
+    std::uint64_t number;
+  };
+
+  struct Waiter {
+    std::function<void()> done;
+    std::uint64_t last_job;
+    std::size_t jobs_left;
   };
 
   void serve();
+  void finish(const Job& job);
   std::unique_ptr<Job> next_job();
 
   Loop& loop_;
@@ -51,6 +63,8 @@ class ThreadPool {
   std::size_t most_threads_;
   std::vector<std::thread> threads_;
   std::size_t unfinished_ = 0;
+  std::uint64_t last_job_ = 0;
+  std::deque<Waiter> waiters_;
 
   std::mutex mutex_;
   std::condition_variable news_;
