@@ -1,6 +1,8 @@
-// What a run consists of, with nothing left to draw. docs/simulator.md explains each field.
+// What a run consists of, with nothing left to draw. docs/simulator.md explains each field,
+// and docs/faults.md those of a fault.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstdint>
@@ -44,18 +46,22 @@ struct AuditorPlan {
 };
 
 struct Target {
-  enum class Kind { broker, leader, controller, all, producer, consumer };
+  enum class Kind { broker, leader, follower, controller, all, producer, consumer, event };
 
   Kind kind = Kind::broker;
-  std::int64_t number = 1;   // Of a broker, a producer or a consumer.
-  TopicPartition partition;  // Of a leader.
+  std::int64_t number = 1;   // A node's id, or the index of a producer or a consumer.
+  TopicPartition partition;  // Of a leader or a follower.
 };
 
+// "event" is the node at which the fault's event happened.
 inline constexpr auto target_names = std::to_array<std::string_view>(
-    {"broker", "leader", "controller", "all", "producer", "consumer"});
+    {"broker", "leader", "follower", "controller", "all", "producer", "consumer", "event"});
 
 inline bool is_client(const Target& target) {
   return target.kind == Target::Kind::producer || target.kind == Target::Kind::consumer;
+}
+inline bool names_partition(const Target& target) {
+  return target.kind == Target::Kind::leader || target.kind == Target::Kind::follower;
 }
 
 enum class EventKind { request, response, reached, start, ready };
@@ -67,63 +73,144 @@ struct Trigger {
   EventKind event = EventKind::request;
   std::string subject;  // An API or a branch. Empty for any.
   std::int64_t nth = 1;
+  std::optional<Target> node;  // Where it has to happen. Empty for anywhere.
 };
 
+// In families, which the predicates below rely on.
 enum class FaultKind {
+  // Processes.
   crash,
   power_loss,
   stop,
-  reset,
+  wipe,
+  corrupt,
+  pause,
+  add_broker,
+  // Links.
+  isolate,
+  partition,
+  lag,
   slow_network,
+  reset,
+  // Single requests.
+  drop_request,
+  drop_response,
+  delay_request,
+  // Disks.
+  slow_disk,
+  disk_full,
+  disk_error,
+  // Clocks.
+  clock_skew,
+  clock_jump,
+  // The operator.
   add_partitions,
   recreate_topic,
   trim,
   alter_config,
+  reassign,
+  elect,
 };
 
-inline constexpr auto fault_names =
-    std::to_array<std::string_view>({"crash", "power-loss", "stop", "reset", "slow-network",
-                                     "add-partitions", "recreate-topic", "trim", "alter-config"});
+inline constexpr auto fault_names = std::to_array<std::string_view>(
+    {"crash",          "power-loss",     "stop",         "wipe",          "corrupt",
+     "pause",          "add-broker",     "isolate",      "partition",     "lag",
+     "slow-network",   "reset",          "drop-request", "drop-response", "delay-request",
+     "slow-disk",      "disk-full",      "disk-error",   "clock-skew",    "clock-jump",
+     "add-partitions", "recreate-topic", "trim",         "alter-config",  "reassign",
+     "elect"});
 
 constexpr bool takes_down(FaultKind kind) {
-  return kind == FaultKind::crash || kind == FaultKind::power_loss || kind == FaultKind::stop;
+  return kind <= FaultKind::corrupt;
 }
 constexpr bool strikes_links(FaultKind kind) {
-  return kind == FaultKind::reset || kind == FaultKind::slow_network;
+  return FaultKind::isolate <= kind && kind <= FaultKind::reset;
+}
+constexpr bool strikes_requests(FaultKind kind) {
+  return FaultKind::drop_request <= kind && kind <= FaultKind::delay_request;
+}
+constexpr bool strikes_disks(FaultKind kind) {
+  return FaultKind::slow_disk <= kind && kind <= FaultKind::disk_error;
+}
+constexpr bool strikes_clocks(FaultKind kind) {
+  return kind == FaultKind::clock_skew || kind == FaultKind::clock_jump;
 }
 constexpr bool is_operators(FaultKind kind) {
-  return !takes_down(kind) && !strikes_links(kind);
+  return FaultKind::add_partitions <= kind;
 }
 constexpr bool lasts(FaultKind kind) {
-  return takes_down(kind) || kind == FaultKind::slow_network;
+  return !is_operators(kind) && kind != FaultKind::reset && kind != FaultKind::add_broker;
 }
 
+struct FailingOperations {
+  bool writes = true;
+  bool syncs = true;
+  bool reads = false;
+};
+
+// A kind reads only the fields that name it. Where one is empty, the kind has a default.
 struct Fault {
   FaultKind kind = FaultKind::crash;
   Duration at{};  // With `on`, when its events begin to count.
   std::optional<Trigger> on;
   Duration after{};                // From the event to the fault.
   std::optional<Duration> length;  // Empty: until the run heals.
+  bool guarded = false;            // Skipped if it could destroy the last good copy.
 
   Target target;
-  std::vector<Target> with;  // The other ends of the links. Empty: everybody.
+  // isolate, partition: those on the target's side. The other faults of links and requests: the
+  // other ends, and if it is empty, everybody.
+  std::vector<Target> with;
 
-  std::string topic;
-  std::optional<std::int64_t> partition;  // To trim. Empty: each.
-  std::int64_t percent = 50;              // Of its records.
-  std::int64_t count = 1;                 // Of partitions to add.
-  SettingValues config;
+  // partition. Without groups, the target and `with` face all other nodes.
+  std::vector<std::vector<Target>> groups;
+  std::vector<Target> bridge;  // They reach everybody, as do those in no group.
+  bool one_way = false;        // Also for isolate: only what an earlier group sends is held back.
+
+  std::optional<Duration> delay;          // slow-network, lag, delay-request, slow-disk
+  std::optional<std::int64_t> bandwidth;  // slow-network, lag, reassign: bytes a second.
+
+  std::string api = "Produce";  // Of the requests to strike. Empty for any.
+  // Of requests: one, or with a length all. Of partitions to add: one.
+  std::optional<std::int64_t> count;
+  bool hang_up = false;  // delay-request: the sender loses its connection at once.
+
+  std::int64_t free_bytes = 0;  // disk-full
+  FailingOperations failing;    // disk-error,
+  std::int64_t one_in = 1;      // and how many of them.
+
+  double rate = 1.1;               // clock-skew
+  std::optional<Duration> offset;  // clock-skew, clock-jump: of the wall clock, either way.
+
+  std::string topic;                      // The operator's. For corrupt, empty means any.
+  std::optional<std::int64_t> partition;  // Empty: each; for corrupt, any.
+  bool metadata = false;                  // corrupt: the metadata log instead.
+  std::int64_t percent = 50;              // trim
+  SettingValues config;                   // alter-config
+  std::vector<std::int64_t> to;           // reassign. Empty: spread over all live brokers.
+  bool cancel = false;                    // reassign
+  bool unclean = false;                   // elect
 };
 
 struct Plan {
   Duration duration = std::chrono::seconds{30};
-  std::int64_t brokers = 1;
+  std::int64_t brokers = 1;      // With those that an add-broker fault starts late.
+  std::int64_t controllers = 0;  // Nodes that are nothing else, with ids after the brokers'.
+  // Without such nodes, so many of the first brokers are controllers too. Empty: up to three.
+  std::optional<std::int64_t> voters;
+  std::int64_t racks = 0;  // Brokers take turns in them. 0: broker.rack is not set.
   SettingValues config;
   std::vector<TopicPlan> topics;
   std::vector<ProducerPlan> producers;
   std::vector<ConsumerPlan> consumers;
   std::vector<AuditorPlan> auditors;
   std::vector<Fault> faults;
+
+  std::int64_t nodes() const { return brokers + controllers; }
+  std::int64_t voter_count() const {
+    if (controllers > 0) return controllers;
+    return voters.value_or(std::min<std::int64_t>(brokers, 3));
+  }
 };
 
 }  // namespace reprise::sim
