@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <string>
 #include <string_view>
@@ -15,6 +16,8 @@ struct BrokerImage : BrokerRegistered {
   bool is_live() const { return status == BrokerStatus::live; }
   // Null if the broker has no such listener.
   const Endpoint* endpoint(std::string_view listener) const;
+
+  bool operator==(const BrokerImage&) const = default;
 };
 
 struct TopicImage {
@@ -27,6 +30,8 @@ struct TopicImage {
 
   // Null if there is no such partition.
   const PartitionState* partition(std::int32_t index) const;
+
+  bool operator==(const TopicImage&) const = default;
 };
 
 // The cluster, as the records applied so far describe it. Pointers into it last until the next
@@ -51,6 +56,13 @@ class Image {
 
   std::size_t partition_count() const { return partition_count_; }
   ProducerId next_producer_id() const { return next_producer_id_; }
+  BrokerEpoch next_broker_epoch() const { return next_broker_epoch_; }
+  // What a new topic of this name inherits.
+  ProducerId producers_at_deletion(std::string_view name) const;
+  // Only the latest requests are remembered.
+  bool has_granted(const Uuid& request) const;
+
+  bool operator==(const Image&) const = default;
 
  private:
   void change(const BrokerRegistered& record);
@@ -60,9 +72,11 @@ class Image {
   void change(const TopicSettingsReplaced& record);
   void change(const BrokerSettingsReplaced& record);
   void change(const ProducerIdsReserved& record);
+  void change(const BrokerStatusChanged& record);
+  void change(const RequestGranted& record);
+  void change(const DeletionRemembered& record);
 
   TopicImage& existing(const TopicId& id);
-  ProducerId& producers_at_deletion(std::string_view name);
 
   std::map<NodeId, BrokerImage> brokers_;
   std::map<std::string, TopicImage, std::less<>> topics_;
@@ -71,8 +85,10 @@ class Image {
   SettingValues no_settings_;
   std::size_t partition_count_ = 0;
   ProducerId next_producer_id_{0};
+  BrokerEpoch next_broker_epoch_{1};
+  std::deque<Uuid> granted_;
   // By a hash of the name, so that deleted topics take no room. A clash only errs on the high side.
-  std::vector<ProducerId> producers_at_deletion_ = std::vector(1024, ProducerId{0});
+  std::map<std::uint16_t, ProducerId> producers_at_deletion_;
 };
 
 }  // namespace reprise

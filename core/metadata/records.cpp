@@ -13,6 +13,18 @@ constexpr std::size_t record_types = std::variant_size_v<MetadataRecord>;
 
 }  // namespace
 
+std::vector<SettingValue> as_list(const SettingValues& values) {
+  std::vector<SettingValue> list;
+  for (const auto& [name, value] : values) list.push_back({name, value});
+  return list;
+}
+
+SettingValues by_name(const std::vector<SettingValue>& list) {
+  SettingValues values;
+  for (const SettingValue& setting : list) values[setting.name] = setting.value;
+  return values;
+}
+
 Bytes encode_metadata_record(const MetadataRecord& record) {
   Encoder encoder{{.version = newest_record_version, .flexible = true}};
   encoder(static_cast<std::uint16_t>(record.index()));

@@ -11,6 +11,7 @@
 #include "core/base/bytes.hpp"
 #include "core/base/ids.hpp"
 #include "core/base/result.hpp"
+#include "core/base/settings.hpp"
 
 namespace reprise {
 
@@ -81,6 +82,9 @@ struct SettingValue {
   bool operator==(const SettingValue&) const = default;
 };
 
+std::vector<SettingValue> as_list(const SettingValues& values);
+SettingValues by_name(const std::vector<SettingValue>& list);
+
 // A broker begins a life, and is live.
 struct BrokerRegistered {
   NodeId id;
@@ -93,6 +97,8 @@ struct BrokerRegistered {
   std::string peer_listener;
   // Those of its start-up settings that the controller acts on.
   std::vector<SettingValue> settings;
+  // Its host name, which tells whose loopback a loopback endpoint means.
+  std::string machine;
 
   void fields(auto& f) {
     f(id);
@@ -103,6 +109,7 @@ struct BrokerRegistered {
     f(incarnation);
     f(peer_listener);
     f(settings);
+    f(machine);
   }
   bool operator==(const BrokerRegistered&) const = default;
 };
@@ -127,10 +134,13 @@ struct BrokerStatusChanged {
 struct TopicCreated {
   TopicId topic;
   std::string name;
+  // Producers below this id may have begun their sequences in a deleted topic of this name.
+  ProducerId inherited_producers{0};
 
   void fields(auto& f) {
     f(topic);
     f(name);
+    f(inherited_producers);
   }
   bool operator==(const TopicCreated&) const = default;
 };
@@ -191,10 +201,31 @@ struct ProducerIdsReserved {
   bool operator==(const ProducerIdsReserved&) const = default;
 };
 
+// The records beside this one carry out a request. Another copy of it must do nothing.
+struct RequestGranted {
+  Uuid request;
+
+  void fields(auto& f) { f(request); }
+  bool operator==(const RequestGranted&) const = default;
+};
+
+// Stands in a snapshot for the topics of one group of names that were deleted before it.
+struct DeletionRemembered {
+  std::uint16_t name_group = 0;
+  ProducerId next_producer_id;
+
+  void fields(auto& f) {
+    f(name_group);
+    f(next_producer_id);
+  }
+  bool operator==(const DeletionRemembered&) const = default;
+};
+
 // A record's place in this list is its type on disk: add to the end only.
-using MetadataRecord = std::variant<BrokerRegistered, TopicCreated, TopicDeleted, PartitionChanged,
-                                    TopicSettingsReplaced, BrokerSettingsReplaced,
-                                    ProducerIdsReserved, BrokerStatusChanged>;
+using MetadataRecord =
+    std::variant<BrokerRegistered, TopicCreated, TopicDeleted, PartitionChanged,
+                 TopicSettingsReplaced, BrokerSettingsReplaced, ProducerIdsReserved,
+                 BrokerStatusChanged, RequestGranted, DeletionRemembered>;
 
 Bytes encode_metadata_record(const MetadataRecord& record);
 // A type or a version from a later release is unsupported_version.
