@@ -9,6 +9,7 @@
 #include "core/broker/given_settings.hpp"
 #include "core/broker/ignored_settings.hpp"
 #include "core/broker/listener_settings.hpp"
+#include "core/broker/quorum_settings.hpp"
 #include "core/metadata/topic_settings.hpp"
 
 namespace reprise {
@@ -23,6 +24,7 @@ std::vector<std::vector<std::string_view>> names_by_setting() {
   };
   for (const auto& [store, setting] : declared_broker_settings()) add({setting.name}, setting);
   for (const auto& [store, setting] : declared_topic_settings()) add({}, setting);
+  for (const auto& [store, setting] : declared_throttle_settings()) add({setting.name}, setting);
   return all;
 }
 
@@ -78,7 +80,8 @@ Result<BrokerSettings> read_broker_settings(const GivenSettings& given) {
   settings.http_listener = TRY(read_http_listener(given));
   settings.values = given.values();
   TRY(refuse_missing_security(given));
-  TRY(require_cluster_of_one(given, settings));
+  TRY(read_place_in_cluster(given, settings));
+  settings.inter_broker_listener = TRY(read_inter_broker_listener(given, settings.listeners));
   return settings;
 }
 
@@ -102,23 +105,23 @@ void note_overridden_aliases(const GivenSettings& given, std::vector<std::string
   }
 }
 
-std::vector<std::string> notices_about(const GivenSettings& given, const BrokerSettings& settings) {
+std::vector<std::string> notices_about(const GivenSettings& given) {
   std::vector<std::string> notices;
   note_ignored(given, IgnoredBecause::java_only, "ignored, because they only tune Kafka's JVM code",
                notices);
   note_ignored(given, IgnoredBecause::not_built,
                "ignored, because what they configure is not built yet", notices);
   for (const auto& [key, value] : given.values()) {
-    const std::optional<Setting> setting = find_topic_default(key);
+    const std::optional<Setting> setting = find_dynamic_broker_setting(key);
     if (const auto sentence = setting ? why_ignored(*setting, value) : std::nullopt) {
       notices.push_back(fmt::format("{}: {}", given.origin_of(key), *sentence));
     }
   }
   note_overridden_aliases(given, notices);
-  for (const ListenerSettings& listener : settings.listeners) {
-    if (!listener.is_controller) continue;
-    notices.push_back(fmt::format(
-        "controller listener {} is not bound: a cluster of one has no peers", listener.name));
+  if (constexpr std::string_view key = "controller.quorum.bootstrap.servers";
+      !given.text(key).empty() && !given.text("controller.quorum.voters").empty()) {
+    notices.push_back(given.about(key, "is ignored, because controller.quorum.voters is set ({})",
+                                  given.origin_of("controller.quorum.voters")));
   }
   return notices;
 }
@@ -142,6 +145,20 @@ bool has_foreign_syntax(std::string_view value) {
   return value.starts_with('"') || value.starts_with('\'') || holds(" #") || holds("${");
 }
 
+// With these the wrong way round, a node that is well is taken for one that has failed.
+void warn_of_short_timeouts(const GivenSettings& given, std::vector<std::string>& warnings) {
+  constexpr std::pair<std::string_view, std::string_view> pauses_and_timeouts[] = {
+      {"broker.heartbeat.interval.ms", "broker.session.timeout.ms"},
+      {"replica.fetch.wait.max.ms", "replica.lag.time.max.ms"},
+      {"replica.fetch.wait.max.ms", "replica.socket.timeout.ms"},
+  };
+  for (const auto& [pause, timeout] : pauses_and_timeouts) {
+    if (parse_integer(given.text(pause)) < parse_integer(given.text(timeout))) continue;
+    warnings.push_back(given.about(timeout, "is no longer than {} ({}): raise it, or lower that",
+                                   pause, given.origin_of(pause)));
+  }
+}
+
 std::vector<std::string> warnings_about(const GivenSettings& given) {
   std::vector<std::string> warnings;
   for (const auto& [key, value] : given.values()) {
@@ -154,6 +171,7 @@ std::vector<std::string> warnings_about(const GivenSettings& given) {
                       quote(value)));
     }
   }
+  warn_of_short_timeouts(given, warnings);
   return warnings;
 }
 
@@ -162,7 +180,7 @@ std::vector<std::string> warnings_about(const GivenSettings& given) {
 Result<LoadedSettings> load_broker_settings(std::span<const SettingAssignment> assignments) {
   const GivenSettings given{assignments};
   const BrokerSettings settings = TRY(read_broker_settings(given));
-  return LoadedSettings{settings, notices_about(given, settings), warnings_about(given)};
+  return LoadedSettings{settings, notices_about(given), warnings_about(given)};
 }
 
 bool is_broker_setting(std::string_view key) {

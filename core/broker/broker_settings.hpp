@@ -86,7 +86,7 @@ Result<LoadedSettings> load_broker_settings(std::span<const SettingAssignment> a
 // Whether the key is a broker setting, honoured or not.
 bool is_broker_setting(std::string_view key);
 
-// Those that are fixed at start-up, sorted by name. The others are the defaults for topics.
+// Those that are fixed at start-up, sorted by name. The others are in topic_settings.hpp.
 std::span<const Declared<BrokerSettings>> declared_broker_settings();
 
 }  // namespace reprise

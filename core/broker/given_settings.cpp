@@ -30,7 +30,7 @@ std::optional<Setting> find_broker_setting(std::string_view name) {
       if (alias.name == name) return setting.known_as(alias);
     }
   }
-  return find_topic_default(name);
+  return find_dynamic_broker_setting(name);
 }
 
 }  // namespace reprise

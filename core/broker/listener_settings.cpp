@@ -10,8 +10,6 @@ namespace {
 constexpr std::string_view listeners_key = "listeners";
 constexpr std::string_view advertised_key = "advertised.listeners";
 constexpr std::string_view protocols_key = "listener.security.protocol.map";
-constexpr std::string_view voters_key = "controller.quorum.voters";
-constexpr std::string_view bootstrap_key = "controller.quorum.bootstrap.servers";
 
 std::string in_capitals(std::string_view text) {
   std::string upper{trimmed(text)};
@@ -24,27 +22,6 @@ std::string in_capitals(std::string_view text) {
 bool is_made_of_letters_digits_and(std::string_view others, std::string_view text) {
   const std::string allowed = fmt::format("abcdefghijklmnopqrstuvwxyz0123456789{}", others);
   return lower_case(text).find_first_not_of(allowed) == std::string::npos;
-}
-
-std::optional<Address> parse_host_and_port(std::string_view text) {
-  constexpr std::size_t longest_host = 255;
-  const std::size_t colon = text.rfind(':');
-  if (colon > longest_host) return std::nullopt;  // As it is when there is none.
-  std::string_view host = text.substr(0, colon);
-  const bool bracketed = host.starts_with('[') && host.ends_with(']');
-  if (bracketed) host = host.substr(1, host.size() - 2);
-  if (!is_made_of_letters_digits_and(bracketed ? "-._%:" : "-._", host)) return std::nullopt;
-  const std::int64_t port = parse_integer(text.substr(colon + 1)).value_or(-1);
-  if (port < 0 || port > std::numeric_limits<std::uint16_t>::max()) return std::nullopt;
-  return Address{std::string{host}, static_cast<std::uint16_t>(port)};
-}
-
-bool is_every_interface(std::string_view host) {
-  return host.empty() || host == "0.0.0.0" || host == "::";
-}
-
-bool is_loopback_host(std::string_view host) {
-  return host == "localhost" || host == "::1" || host.starts_with("127.");
 }
 
 bool is_security_protocol(std::string_view name) {
@@ -131,52 +108,24 @@ Result<void> apply_advertised(const GivenSettings& given, std::vector<ListenerSe
   return {};
 }
 
-bool may_be_this_node(const Address& server, const std::vector<ListenerSettings>& listeners) {
-  bool has_controller = false;
-  for (const auto& [name, bind, advertised, is_controller] : listeners) {
-    if (!is_controller) continue;
-    if (bind.port == 0 || bind.port == server.port || advertised.port == server.port) return true;
-    has_controller = true;
-  }
-  return !has_controller && is_loopback_host(server.host);
-}
-
-Error refuse_other_nodes(const GivenSettings& given, std::string_view key) {
-  return given.refuse(key,
-                      "names a node other than this one, but clusters of several nodes are not "
-                      "built yet: name only this node, or remove the setting");
-}
-
-Result<void> require_sole_voter(const GivenSettings& given, NodeId self) {
-  for (const std::string& voter : given.items(voters_key)) {
-    const std::size_t at = voter.find('@');
-    const std::optional<std::int64_t> id = parse_integer(voter.substr(0, at));
-    if (!id || !parse_host_and_port(voter.substr(at + 1))) {
-      return given.refuse(voters_key, "cannot hold {}: write ID@HOST:PORT", quote(voter));
-    }
-    if (*id != self.value) return refuse_other_nodes(given, voters_key);
-  }
-  return {};
-}
-
-Result<void> require_sole_bootstrap_server(const GivenSettings& given,
-                                           const std::vector<ListenerSettings>& listeners) {
-  const std::vector<std::string> servers = given.items(bootstrap_key);
-  for (const std::string& server : servers) {
-    const std::optional<Address> address = parse_host_and_port(server);
-    if (!address) {
-      return given.refuse(bootstrap_key, "cannot hold {}: write HOST:PORT", quote(server));
-    }
-    // As in Kafka, a list of voters overrides this one.
-    if (!given.items(voters_key).empty()) continue;
-    if (servers.size() > 1 || !may_be_this_node(*address, listeners)) {
-      return refuse_other_nodes(given, bootstrap_key);
-    }
-  }
-  return {};
-}
-
 }  // namespace
+
+std::optional<Address> parse_host_and_port(std::string_view text) {
+  constexpr std::size_t longest_host = 255;
+  const std::size_t colon = text.rfind(':');
+  if (colon > longest_host) return std::nullopt;  // As it is when there is none.
+  std::string_view host = text.substr(0, colon);
+  const bool bracketed = host.starts_with('[') && host.ends_with(']');
+  if (bracketed) host = host.substr(1, host.size() - 2);
+  if (!is_made_of_letters_digits_and(bracketed ? "-._%:" : "-._", host)) return std::nullopt;
+  const std::int64_t port = parse_integer(text.substr(colon + 1)).value_or(-1);
+  if (port < 0 || port > std::numeric_limits<std::uint16_t>::max()) return std::nullopt;
+  return Address{std::string{host}, static_cast<std::uint16_t>(port)};
+}
+
+bool is_every_interface(std::string_view host) {
+  return host.empty() || host == "0.0.0.0" || host == "::";
+}
 
 Result<std::vector<ListenerSettings>> read_listeners(const GivenSettings& given) {
   std::vector<ListenerSettings> listeners;
@@ -188,9 +137,6 @@ Result<std::vector<ListenerSettings>> read_listeners(const GivenSettings& given)
     const Address advertised{is_every_interface(bind.host) ? "" : bind.host, bind.port};
     listeners.push_back({name, bind, advertised, is_controller_name(given, name)});
     TRY(require_plaintext(given, listeners.back()));
-  }
-  if (std::ranges::all_of(listeners, &ListenerSettings::is_controller)) {
-    return given.refuse(listeners_key, "has none for clients: add PLAINTEXT://127.0.0.1:9092");
   }
   TRY(apply_advertised(given, listeners));
   return listeners;
@@ -204,18 +150,26 @@ Result<std::optional<Address>> read_http_listener(const GivenSettings& given) {
                       quote(given.text(key)));
 }
 
-Result<void> require_cluster_of_one(const GivenSettings& given, const BrokerSettings& settings) {
-  constexpr std::string_view roles_key = "process.roles";
-  const std::vector<std::string> roles = given.items(roles_key);
-  for (const std::string_view role : {"broker", "controller"}) {
-    if (std::ranges::count(roles, role) > 0) continue;
-    return given.refuse(roles_key,
-                        "lacks {}, but clusters of several nodes are not built yet: use "
-                        "broker,controller",
-                        role);
+bool is_advertised(const GivenSettings& given, const ListenerSettings& listener) {
+  const auto name_of = [](const std::string& item) {
+    return in_capitals(item.substr(0, item.find("://")));
+  };
+  return std::ranges::count(given.items(advertised_key), listener.name, name_of) > 0;
+}
+
+Result<std::string> read_inter_broker_listener(const GivenSettings& given,
+                                               const std::vector<ListenerSettings>& listeners) {
+  constexpr std::string_view key = "inter.broker.listener.name";
+  std::vector<std::string> names;
+  for (const ListenerSettings& listener : listeners) {
+    if (!listener.is_controller) names.push_back(listener.name);
   }
-  TRY(require_sole_voter(given, settings.node_id));
-  return require_sole_bootstrap_server(given, settings.listeners);
+  if (names.empty()) return std::string{};
+  const std::string chosen = in_capitals(given.text(key));
+  if (chosen.empty()) return std::ranges::count(names, "PLAINTEXT") > 0 ? "PLAINTEXT" : names[0];
+  if (std::ranges::count(names, chosen) > 0) return chosen;
+  return given.refuse(key, "names {}, which is no listener for clients: use {}", quote(chosen),
+                      fmt::join(names, " or "));
 }
 
 }  // namespace reprise

@@ -1,7 +1,9 @@
-// The settings that say where a node listens, and who else is in its cluster.
+// The settings that say where a node listens.
 #pragma once
 
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/broker/broker_settings.hpp"
@@ -9,10 +11,18 @@
 
 namespace reprise {
 
+// "host:9092", "[::1]:9092", ":9092"
+std::optional<Address> parse_host_and_port(std::string_view text);
+bool is_every_interface(std::string_view host);
+
 Result<std::vector<ListenerSettings>> read_listeners(const GivenSettings& given);
 Result<std::optional<Address>> read_http_listener(const GivenSettings& given);
 
-// Starting alone when the settings speak of other nodes would split their cluster in two.
-Result<void> require_cluster_of_one(const GivenSettings& given, const BrokerSettings& settings);
+// Whether advertised.listeners has an entry for it.
+bool is_advertised(const GivenSettings& given, const ListenerSettings& listener);
+
+// Empty for a node that has no listener for clients.
+Result<std::string> read_inter_broker_listener(const GivenSettings& given,
+                                               const std::vector<ListenerSettings>& listeners);
 
 }  // namespace reprise

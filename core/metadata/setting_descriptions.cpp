@@ -61,6 +61,15 @@ SettingDescription describe_topic_default(const Setting& setting, const SettingA
   return description;
 }
 
+SettingDescription describe_throttle(const Setting& setting, const SettingLayers& layers) {
+  SettingDescription description = blank_description(setting);
+  take_value(description, strongest_broker_value(setting, layers));
+  for (const auto& [values, source] : layers.of_brokers()) {
+    add_synonym(description, setting, *values, source);
+  }
+  return description;
+}
+
 }  // namespace
 
 std::vector<SettingDescription> describe_topic_settings(const SettingLayers& layers,
@@ -85,6 +94,10 @@ std::vector<SettingDescription> describe_topic_defaults(const SettingLayers& lay
     for (const SettingAlias& alias : setting.other_names()) {
       descriptions.push_back(describe_topic_default(setting, alias, of_no_topic));
     }
+  }
+  for (const auto& [store, setting] : declared_throttle_settings()) {
+    SettingDescription description = describe_throttle(setting, layers);
+    if (description.value) descriptions.push_back(std::move(description));
   }
   return descriptions;
 }

@@ -32,7 +32,8 @@ struct SettingDescription {
 std::vector<SettingDescription> describe_topic_settings(const SettingLayers& layers,
                                                         std::size_t replicas);
 
-// The defaults for topics, under each of their broker names. Leaves out `layers.topic`.
+// The defaults for topics, under each of their broker names, and the throttles that are set. Leaves
+// out `layers.topic`.
 std::vector<SettingDescription> describe_topic_defaults(const SettingLayers& layers);
 
 // A setting that is fixed at start-up.

@@ -85,6 +85,9 @@ struct LayeredValue {
 };
 
 std::optional<LayeredValue> strongest_value(const Setting& setting, const SettingLayers& layers);
+// For a setting that no topic has, and that has no default.
+std::optional<LayeredValue> strongest_broker_value(const Setting& setting,
+                                                   const SettingLayers& layers);
 
 TopicSettings resolve_topic_settings(const SettingLayers& layers);
 ThrottleRates resolve_throttle_rates(const SettingLayers& layers);
@@ -92,7 +95,7 @@ ThrottleRates resolve_throttle_rates(const SettingLayers& layers);
 TopicSettings resolve_topic_settings(const SettingValues& topic);
 
 // Both fail with invalid_config. The broker settings that can change at run time are the defaults
-// for topics.
+// for topics, and the throttles' rates.
 Result<void> check_topic_values(const SettingValues& values);
 Result<void> check_dynamic_broker_values(const SettingValues& values);
 
@@ -104,5 +107,10 @@ std::span<const Declared<TopicSettings>> declared_topic_settings();
 const Setting* find_topic_setting(std::string_view name);
 // As it is known by that broker name.
 std::optional<Setting> find_topic_default(std::string_view broker_name);
+
+// Sorted by name. These belong to brokers, not to topics.
+std::span<const Declared<ThrottleRates>> declared_throttle_settings();
+// A default for topics, or a throttle's rate.
+std::optional<Setting> find_dynamic_broker_setting(std::string_view name);
 
 }  // namespace reprise

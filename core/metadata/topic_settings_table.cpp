@@ -1,4 +1,4 @@
-// Every topic setting of Kafka 4.4, and write.caching.
+// Every topic setting of Kafka 4.4, and write.caching; and the rates that throttle replicas.
 #include "core/metadata/topic_settings.hpp"
 
 namespace reprise {
@@ -10,7 +10,6 @@ constexpr std::string_view largest_long = "9223372036854775807";
 
 constexpr std::string_view no_compaction = "compaction is not built yet";
 constexpr std::string_view no_recompression = "batches are stored as producers compress them";
-constexpr std::string_view no_throttling = "replication throttles are not built yet";
 constexpr std::string_view no_tiering = "tiered storage is not built yet";
 
 constexpr Declared<TopicSettings> topic_table[] = {
@@ -97,12 +96,12 @@ constexpr Declared<TopicSettings> topic_table[] = {
       .fallback = largest_long,
       .least = 0,
       .meaning = "Any value but the default overrides write.caching: every write is synced."}},
-    {nullptr,
+    {into<&TopicSettings::throttled_followers>,
      {.name = "follower.replication.throttled.replicas",
       .type = SettingType::list,
       .fallback = "",
-      .meaning = "The followers whose fetches are throttled.",
-      .ignored = no_throttling}},
+      .meaning = "The replicas that follower.replication.throttled.rate holds back, as "
+                 "PARTITION:BROKER, or * for all."}},
     {into<&TopicSettings::index_interval_bytes>,
      {.name = "index.interval.bytes",
       .aliases = {{{"log.index.interval.bytes"}}},
@@ -115,12 +114,12 @@ constexpr Declared<TopicSettings> topic_table[] = {
       .type = SettingType::int32,
       .meaning = "A way around the least segment.bytes, for Kafka's own tests.",
       .ignored = "only segment.bytes counts, which may be small here"}},
-    {nullptr,
+    {into<&TopicSettings::throttled_leaders>,
      {.name = "leader.replication.throttled.replicas",
       .type = SettingType::list,
       .fallback = "",
-      .meaning = "The leaders whose answers to followers are throttled.",
-      .ignored = no_throttling}},
+      .meaning = "The replicas that leader.replication.throttled.rate holds back, as "
+                 "PARTITION:BROKER, or * for all."}},
     {nullptr,
      {.name = "local.retention.bytes",
       .aliases = {{{"log.local.retention.bytes"}}},
@@ -296,14 +295,12 @@ constexpr Declared<TopicSettings> topic_table[] = {
       .fallback = "604800000",
       .least = 1,
       .meaning = "The age at which a new segment is started."}},
-    {nullptr,
+    {into<&TopicSettings::unclean_election>,
      {.name = "unclean.leader.election.enable",
       .aliases = {{{"unclean.leader.election.enable"}}},
       .type = SettingType::boolean,
       .fallback = "false",
-      .meaning = "Whether a replica that is out of sync may lead, at the price of records.",
-      .ignored = "a cluster of one has no replica that is out of sync",
-      .honoured = "false"}},
+      .meaning = "Whether a replica that is out of sync may lead, at the price of records."}},
     {into<&TopicSettings::write_caching>,
      {.name = "write.caching",
       .aliases = {{{"log.write.caching"}}},
@@ -313,7 +310,37 @@ constexpr Declared<TopicSettings> topic_table[] = {
                  "then lose acknowledged records."}},
 };
 
+template <auto Member>
+void into_rate(ThrottleRates& rates, std::string_view value) {
+  rates.*Member = parse_integer(value);
+}
+
+constexpr Declared<ThrottleRates> throttle_table[] = {
+    {into_rate<&ThrottleRates::follower>,
+     {.name = "follower.replication.throttled.rate",
+      .type = SettingType::int64,
+      .least = 1,
+      .meaning =
+          "The bytes a second that a broker fetches for throttled replicas that are not in sync."}},
+    {into_rate<&ThrottleRates::leader>,
+     {.name = "leader.replication.throttled.rate",
+      .type = SettingType::int64,
+      .least = 1,
+      .meaning = "The bytes a second that a broker's throttled replicas send to followers that are "
+                 "not in sync."}},
+    {nullptr,
+     {.name = "replica.alter.log.dirs.io.max.bytes.per.second",
+      .type = SettingType::int64,
+      .least = 1,
+      .meaning = "The bytes a second that move between a broker's folders.",
+      .ignored = "a node has one folder"}},
+};
+
 }  // namespace
+
+std::span<const Declared<ThrottleRates>> declared_throttle_settings() {
+  return throttle_table;
+}
 
 std::span<const Declared<TopicSettings>> declared_topic_settings() {
   return topic_table;

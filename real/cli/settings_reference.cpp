@@ -48,6 +48,7 @@ void print_settings_table(std::string_view title, std::string_view aliases_title
 void print_markdown_reference() {
   print_settings_table("Broker settings", "Also", declared_broker_settings());
   print_settings_table("Topic settings", "Default for all topics", declared_topic_settings());
+  print_settings_table("Broker settings for throttling", "Also", declared_throttle_settings());
   fmt::print("## Ignored broker settings\n\nThese only tune Kafka's JVM code:\n\n{}\n\n",
              as_code(ignored_setting_names(IgnoredBecause::java_only)));
   fmt::print("What these configure is not built yet:\n\n{}\n",
@@ -71,6 +72,7 @@ nlohmann::json settings_as_json(auto table) {
 void print_json_reference() {
   const nlohmann::json reference{{"broker", settings_as_json(declared_broker_settings())},
                                  {"topic", settings_as_json(declared_topic_settings())},
+                                 {"throttle", settings_as_json(declared_throttle_settings())},
                                  {"java_only", ignored_setting_names(IgnoredBecause::java_only)},
                                  {"not_built", ignored_setting_names(IgnoredBecause::not_built)}};
   fmt::print("{}\n", reference.dump());

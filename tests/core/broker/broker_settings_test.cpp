@@ -54,6 +54,8 @@ TEST(BrokerSettings, NothingGivenIsOneNodeOnLoopback) {
   EXPECT_EQ(settings.http_listener, (Address{"127.0.0.1", 9644}));
   EXPECT_EQ(settings.node_id, NodeId{1});
   EXPECT_EQ(settings.log_dir, "data");
+  EXPECT_TRUE(settings.is_broker && settings.is_controller);
+  EXPECT_THAT(settings.quorum_voters, IsEmpty());
   EXPECT_TRUE(settings.auto_create_topics);
   EXPECT_EQ(settings.default_replication_factor, 0);
   EXPECT_THAT(notices, IsEmpty());
@@ -66,8 +68,8 @@ TEST(BrokerSettings, KafkasStockFileStartsWithoutAWarning) {
               ElementsAre(ListenerSettings{"PLAINTEXT", {"", 9092}, {"localhost", 9092}},
                           ListenerSettings{"CONTROLLER", {"", 9093}, {"localhost", 9093}, true}));
   EXPECT_THAT(notices, ElementsAre(AllOf(HasSubstr("JVM"), HasSubstr("num.io.threads, num.net")),
-                                   AllOf(HasSubstr("not built"), HasSubstr("offsets.topic")),
-                                   HasSubstr("CONTROLLER is not bound")));
+                                   AllOf(HasSubstr("not built"), HasSubstr("offsets.topic"))));
+  EXPECT_THAT(settings.quorum_bootstrap_servers, IsEmpty());
   EXPECT_THAT(warnings, IsEmpty());
 }
 
@@ -125,11 +127,6 @@ TEST(BrokerSettings, RefusalNamesLineKeyAndFix) {
       {"authorizer.class.name=a.B", "f:1: authorizer.class.name asks for ACLs"},
       {"security.inter.broker.protocol=SSL", "f:1: security.inter.broker.protocol cannot be"},
       {"process.roles=broker", "f:1: process.roles lacks controller"},
-      {"controller.quorum.voters=a:1", "f:1: controller.quorum.voters cannot hold"},
-      {"controller.quorum.voters=1@a:1,2@b:1", "f:1: controller.quorum.voters names a node other"},
-      {"controller.quorum.bootstrap.servers=localhost:1,localhost:2", "names a node other"},
-      {"controller.quorum.bootstrap.servers=a:1\nlisteners=PLAINTEXT://:2,CONTROLLER://:3",
-       "f:1: controller.quorum.bootstrap.servers names a node other"},
   };
   for (const auto& [text, complaint] : cases) {
     const Result<LoadedSettings> loaded = load_text(text);

@@ -106,6 +106,34 @@ TEST(TopicSettings, MistakesAreInvalidConfig) {
               HasSubstr("cannot be set while a broker runs"));
 }
 
+TEST(TopicSettings, ThrottledListsNameReplicas) {
+  const std::string key = "leader.replication.throttled.replicas";
+  const TopicSettings settings = resolve_topic_settings(
+      {{key, "0:1, 2:03"}, {"follower.replication.throttled.replicas", "*"}});
+  EXPECT_TRUE(names_replica(settings.throttled_leaders, 2, NodeId{3}));
+  EXPECT_FALSE(names_replica(settings.throttled_leaders, 1, NodeId{0}));
+  EXPECT_TRUE(names_replica(settings.throttled_followers, 1, NodeId{0}));
+  for (const char* good : {"", "*", "0:1,1:2"}) EXPECT_TRUE(check_topic_values({{key, good}}));
+  for (const char* bad : {"1", "a:1", "0:-1", "0:1:2", "*,0:1"}) {
+    EXPECT_EQ(check_topic_values({{key, bad}}).code(), ErrorCode::invalid_config) << bad;
+  }
+}
+
+TEST(TopicSettings, ThrottleRatesAreSetAtRunTimeAndDescribedWhileTheyAre) {
+  const std::string key = "leader.replication.throttled.rate";
+  const OwnedLayers layers{
+      .broker = {{key, "5"}, {"replica.alter.log.dirs.io.max.bytes.per.second", "1"}},
+      .cluster = {{key, "7"}}};
+  EXPECT_TRUE(check_dynamic_broker_values(layers.broker));
+  EXPECT_FALSE(check_dynamic_broker_values({{key, "fast"}}));
+  EXPECT_EQ(resolve_throttle_rates(layers.view()).leader, 5);
+  EXPECT_EQ(resolve_throttle_rates(layers.view()).follower, std::nullopt);
+  EXPECT_EQ(description_of(key, describe_topic_defaults(layers.view())).source,
+            SettingSource::broker);
+  const auto unset = describe_topic_defaults(OwnedLayers{}.view());
+  EXPECT_EQ(std::ranges::count(unset, key, &SettingDescription::name), 0);
+}
+
 TEST(TopicSettings, OnlyValuesWithoutEffectAreReported) {
   EXPECT_THAT(
       ignored_topic_values(
