@@ -18,7 +18,7 @@ Result<SettingEdits> replacement_edits(const ConfigResource& /*whatever it had*/
 
 wire::AlterConfigsResponse handle(const Context& context,
                                   const wire::AlterConfigsRequest& request) {
-  return {.resources = alter_resources(context.broker, request, replacement_edits)};
+  return {.resources = alter_resources(context, request, replacement_edits)};
 }
 
 }  // namespace reprise::kafka

@@ -32,9 +32,16 @@ constexpr ServedApi api_table[] = {
     served<wire::OffsetForLeaderEpochRequest>,
     served<wire::DescribeConfigsRequest>,
     served<wire::AlterConfigsRequest>,
+    served<wire::DescribeLogDirsRequest>,
     served<wire::CreatePartitionsRequest>,
+    served<wire::ElectLeadersRequest>,
     served<wire::IncrementalAlterConfigsRequest>,
+    served<wire::AlterPartitionReassignmentsRequest>,
+    served<wire::ListPartitionReassignmentsRequest>,
+    served<wire::DescribeQuorumRequest>,
     served<wire::DescribeClusterRequest>,
+    served<wire::AddRaftVoterRequest>,
+    served<wire::RemoveRaftVoterRequest>,
 };
 
 }  // namespace

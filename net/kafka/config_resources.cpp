@@ -60,13 +60,13 @@ Error missing_value(const std::string& name) {
   return fail(ErrorCode::invalid_request, "{} needs a value", quote(name));
 }
 
-Result<void> edit_resource(Broker& broker, const ConfigResource& resource, SettingEdits edits,
-                           bool validate_only) {
+Result<void> edit_resource(const AdminRequest& admin, const ConfigResource& resource,
+                           SettingEdits edits, bool validate_only) {
   const Effect effect = validate_only ? Effect::validate_only : Effect::apply;
   if (resource.topic) {
-    TRY(broker.request(EditTopicSettings{*resource.topic, std::move(edits)}, effect));
+    TRY(admin.ask(EditTopicSettings{*resource.topic, std::move(edits)}, effect));
   } else {
-    TRY(broker.request(EditBrokerSettings{resource.broker, std::move(edits)}, effect));
+    TRY(admin.ask(EditBrokerSettings{resource.broker, std::move(edits)}, effect));
   }
   return {};
 }

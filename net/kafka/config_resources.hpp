@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/broker/broker.hpp"
 #include "core/metadata/setting_descriptions.hpp"
+#include "net/kafka/admin_request.hpp"
 #include "net/wire/config_kinds.hpp"
 
 namespace reprise::kafka {
@@ -31,29 +31,32 @@ Result<void> add_edit(SettingEdits& edits, const std::string& name,
                       std::optional<std::string> value);
 Error missing_value(const std::string& name);
 
-Result<void> edit_resource(Broker& broker, const ConfigResource& resource, SettingEdits edits,
-                           bool validate_only);
+Result<void> edit_resource(const AdminRequest& admin, const ConfigResource& resource,
+                           SettingEdits edits, bool validate_only);
 
 // Changes each resource of the request by `edits_for(resource, its configs)`, all or nothing.
-std::vector<wire::AlteredResource> alter_resources(Broker& broker, const auto& request,
+std::vector<wire::AlteredResource> alter_resources(const Context& context, const auto& request,
                                                    auto edits_for) {
   std::map<std::pair<wire::ResourceType, std::string_view>, std::size_t> mentions;
   for (const auto& named : request.resources) ++mentions[{named.type, named.name}];
 
+  const AdminRequest admin{context};
+  const Result<void> caught_up = admin.catch_up();
   const auto alter = [&](const auto& named) -> Result<void> {
     if (mentions[{named.type, named.name}] > 1) {
       return Error{ErrorCode::invalid_request, "the request names this resource more than once"};
     }
-    const ConfigResource resource = TRY(find_config_resource(broker, named.type, named.name));
+    TRY(caught_up);
+    const ConfigResource resource =
+        TRY(find_config_resource(context.broker, named.type, named.name));
     SettingEdits edits = TRY(edits_for(resource, named.configs));
-    return edit_resource(broker, resource, std::move(edits), request.validate_only);
+    return edit_resource(admin, resource, std::move(edits), request.validate_only);
   };
 
   std::vector<wire::AlteredResource> outcomes;
   for (const auto& named : request.resources) {
-    const Result<void> altered = alter(named);
-    outcomes.push_back({.error = altered.code(), .type = named.type, .name = named.name});
-    if (!altered) outcomes.back().error_message = altered.error().message;
+    outcomes.push_back({.type = named.type, .name = named.name});
+    report(outcomes.back(), alter(named));
   }
   return outcomes;
 }

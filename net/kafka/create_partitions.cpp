@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "net/kafka/admin_request.hpp"
 #include "net/kafka/handlers.hpp"
 #include "net/kafka/topic_changes.hpp"
 
@@ -19,7 +20,7 @@ std::int64_t partitions_to_add(const wire::CreatePartitionsRequest& request, con
   return total;
 }
 
-Result<void> add_partitions(Broker& broker, const GrowingTopic& topic, Effect effect) {
+Result<void> add_partitions(const AdminRequest& admin, const GrowingTopic& topic, Effect effect) {
   AddPartitions change{topic.name, topic.count};
   if (topic.assignments) {
     change.placement.emplace();
@@ -27,7 +28,7 @@ Result<void> add_partitions(Broker& broker, const GrowingTopic& topic, Effect ef
       change.placement->push_back(assignment.replicas);
     }
   }
-  TRY(broker.request(std::move(change), effect));
+  TRY(admin.ask(std::move(change), effect));
   return {};
 }
 
@@ -37,12 +38,13 @@ wire::CreatePartitionsResponse handle(const Context& context,
                                       const wire::CreatePartitionsRequest& request) {
   const Result<void> allowed =
       check_new_partitions(partitions_to_add(request, context.broker.image()));
+  const AdminRequest admin{context, request.timeout_ms};
   wire::CreatePartitionsResponse response;
   for (const auto& [topic, is_only_one] : first_mentions(request.topics)) {
     Result<void> outcome = is_only_one ? allowed : is_only_one;
-    if (outcome) outcome = add_partitions(context.broker, topic, effect_of(request.validate_only));
-    response.topics.push_back({.name = topic.name, .error = outcome.code()});
-    if (!outcome) response.topics.back().error_message = outcome.error().message;
+    if (outcome) outcome = add_partitions(admin, topic, effect_of(request.validate_only));
+    response.topics.push_back({.name = topic.name});
+    report(response.topics.back(), outcome);
   }
   return response;
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/metadata/setting_descriptions.hpp"
+#include "net/kafka/admin_request.hpp"
 #include "net/kafka/handlers.hpp"
 #include "net/kafka/topic_changes.hpp"
 
@@ -65,12 +66,13 @@ std::vector<wire::CreateTopicsResponse::Config> configs_of_new_topic(const Broke
   return configs;
 }
 
-Result<CreatedTopic> create_topic(Broker& broker, const NewTopic& topic, Effect effect) {
+Result<CreatedTopic> create_topic(const Broker& broker, const AdminRequest& admin,
+                                  const NewTopic& topic, Effect effect) {
   const SettingValues settings = TRY(settings_of(topic));
   Placement placement = TRY(placement_of(topic));
   CreateTopic change{topic.name, unless_left_out(topic.partition_count),
                      unless_left_out(topic.replication_factor), std::move(placement), settings};
-  const Decision decision = TRY(broker.request(std::move(change), effect));
+  const Decision decision = TRY(admin.ask(std::move(change), effect));
 
   CreatedTopic created{.name = topic.name, .partition_count = 0};
   std::size_t replicas = 0;
@@ -96,11 +98,12 @@ wire::CreateTopicsResponse handle(const Context& context,
                                   const wire::CreateTopicsRequest& request) {
   const Result<void> allowed =
       check_new_partitions(partitions_asked_for(request, context.broker.settings()));
+  const AdminRequest admin{context, request.timeout_ms};
   wire::CreateTopicsResponse response;
   for (const auto& [topic, is_only_one] : first_mentions(request.topics)) {
     const Result<void>& verdict = is_only_one ? allowed : is_only_one;
     Result<CreatedTopic> created =
-        verdict ? create_topic(context.broker, topic, effect_of(request.validate_only))
+        verdict ? create_topic(context.broker, admin, topic, effect_of(request.validate_only))
                 : verdict.error();
     response.topics.push_back(created ? std::move(*created)
                                       : topic_not_created(topic, created.error()));

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "core/base/text.hpp"
+#include "net/kafka/admin_request.hpp"
 #include "net/kafka/handlers.hpp"
 #include "net/kafka/topic_changes.hpp"
 
@@ -22,12 +23,12 @@ Result<const TopicImage*> find_doomed(const Image& image, const DoomedTopic& doo
 }
 
 // Fills in whichever of the name and the id the client did not give.
-Result<void> delete_topic(Broker& broker, const DoomedTopic& doomed,
+Result<void> delete_topic(const Image& image, const AdminRequest& admin, const DoomedTopic& doomed,
                           wire::DeleteTopicsResponse::Topic& deleted) {
-  const TopicImage* topic = TRY(find_doomed(broker.image(), doomed));
+  const TopicImage* topic = TRY(find_doomed(image, doomed));
   deleted.name = topic->name;
   deleted.id = topic->id;
-  TRY(broker.request(DeleteTopic{deleted.id}));
+  TRY(admin.ask(DeleteTopic{deleted.id}));
   return {};
 }
 
@@ -35,6 +36,8 @@ Result<void> delete_topic(Broker& broker, const DoomedTopic& doomed,
 
 wire::DeleteTopicsResponse handle(const Context& context,
                                   const wire::DeleteTopicsRequest& request) {
+  const AdminRequest admin{context, request.timeout_ms};
+  const Result<void> caught_up = admin.catch_up();
   std::vector<DoomedTopic> topics = request.topics;
   for (const std::string& name : request.names) topics.push_back({.name = name});
   // One topic may also be named once by its name and once by its id.
@@ -47,10 +50,9 @@ wire::DeleteTopicsResponse handle(const Context& context,
   wire::DeleteTopicsResponse response;
   for (const auto& [doomed, is_only_one] : first_mentions(topics, identity)) {
     wire::DeleteTopicsResponse::Topic deleted{.name = doomed.name, .id = doomed.id};
-    const Result<void> outcome =
-        is_only_one ? delete_topic(context.broker, doomed, deleted) : is_only_one;
-    deleted.error = outcome.code();
-    if (!outcome) deleted.error_message = outcome.error().message;
+    Result<void> outcome = is_only_one ? caught_up : is_only_one;
+    if (outcome) outcome = delete_topic(context.broker.image(), admin, doomed, deleted);
+    report(deleted, outcome);
     response.topics.push_back(std::move(deleted));
   }
   return response;

@@ -1,3 +1,4 @@
+#include "net/kafka/cluster_view.hpp"
 #include "net/kafka/handlers.hpp"
 #include "net/kafka/operations.hpp"
 
@@ -16,12 +17,12 @@ wire::DescribeClusterResponse handle(const Context& context,
   }
 
   wire::DescribeClusterResponse response{.cluster_id = to_string(context.broker.cluster_id()),
-                                         .controller_id = context.broker.controller_id()};
+                                         .controller_id = controller_for_clients(context)};
   for (const auto& [id, broker] : context.broker.image().brokers()) {
     const Endpoint* endpoint = broker.endpoint(context.listener);
-    if (endpoint != nullptr) {
-      response.brokers.push_back({id, endpoint->host, endpoint->port, broker.rack});
-    }
+    if (endpoint == nullptr || !(broker.is_live() || request.include_fenced_brokers)) continue;
+    response.brokers.push_back(
+        {id, endpoint->host, endpoint->port, broker.rack, !broker.is_live()});
   }
   if (request.include_authorized_operations) {
     response.authorized_operations = all_cluster_operations;

@@ -4,6 +4,7 @@
 #include "core/env/wait.hpp"
 #include "net/kafka/handlers.hpp"
 #include "net/kafka/leader_finder.hpp"
+#include "net/kafka/leader_hints.hpp"
 
 namespace reprise::kafka {
 namespace {
@@ -62,6 +63,7 @@ class LongPoll {
     find_sources();
     read_sources();
     while (!is_worth_sending() && wait_for_news(deadline)) read_sources();
+    add_leader_hints(context_, response_);
     return std::move(response_);
   }
 

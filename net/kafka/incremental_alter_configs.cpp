@@ -62,7 +62,7 @@ wire::IncrementalAlterConfigsResponse handle(const Context& context,
     }
     return edits;
   };
-  return {.resources = alter_resources(context.broker, request, edits_for)};
+  return {.resources = alter_resources(context, request, edits_for)};
 }
 
 }  // namespace reprise::kafka

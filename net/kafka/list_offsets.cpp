@@ -15,12 +15,25 @@ bool version_can_ask(Version version, Timestamp question) {
   return question >= ListOffsetsRequest::earliest;
 }
 
+// A new leader's watermark may be lower than one that clients have seen. What it finds below the
+// watermark is right all the same; what depends on where the log ends is not.
+Result<std::optional<TimedOffset>> offset_at_time(const Replica& replica, Timestamp time) {
+  const Result<void> sees_the_end = replica.check_watermark_is_current();
+  const std::optional<TimedOffset> found = TRY(replica.find_time(time));
+  if (!found) TRY(sees_the_end);
+  return found;
+}
+
 // With no transactions, the high watermark is the last stable offset too. With no tiered storage,
 // the whole log is local.
 Result<std::optional<TimedOffset>> offset_for(const Replica& replica, Timestamp question) {
-  if (question.known()) return replica.find_time(question);
-  if (question == ListOffsetsRequest::max_timestamp) return replica.find_max_timestamp();
+  if (question.known()) return offset_at_time(replica, question);
+  if (question == ListOffsetsRequest::max_timestamp) {
+    TRY(replica.check_watermark_is_current());
+    return replica.find_max_timestamp();
+  }
   if (question == ListOffsetsRequest::latest) {
+    TRY(replica.check_watermark_is_current());
     return TimedOffset{.offset = replica.high_watermark()};
   }
   if (question == ListOffsetsRequest::earliest || question == ListOffsetsRequest::earliest_local) {
@@ -31,6 +44,7 @@ Result<std::optional<TimedOffset>> offset_for(const Replica& replica, Timestamp 
 
 struct Lookup {
   std::shared_ptr<Replica> replica;
+  LeaderEpoch epoch;  // In which it was found to lead.
   Timestamp question;
   ListedOffset& answer;
 };
@@ -38,7 +52,13 @@ struct Lookup {
 Result<void> look_up(const Lookup& lookup, Version version) {
   if (!version_can_ask(version, lookup.question)) return Error{ErrorCode::unsupported_version};
   const Replica& replica = *lookup.replica;
-  const std::optional<TimedOffset> found = TRY(offset_for(replica, lookup.question));
+  const Result<std::optional<TimedOffset>> outcome = offset_for(replica, lookup.question);
+  // This lookup, or one before it, may have waited for the disk.
+  if (!replica.check_leader(lookup.epoch)) return Error{ErrorCode::not_leader_or_follower};
+  if (outcome.code() == ErrorCode::offset_not_available && version < 5) {
+    return Error{ErrorCode::leader_not_available};
+  }
+  const std::optional<TimedOffset> found = TRY(outcome);
   if (!found) return {};
   const bool is_latest = lookup.question == ListOffsetsRequest::latest;
   lookup.answer.timestamp = found->timestamp;
@@ -63,7 +83,8 @@ wire::ListOffsetsResponse handle(const Context& context, const wire::ListOffsets
       const auto replica = leaders.find(topic.name, wanted.index, wanted.current_leader_epoch);
       if (replica.code() == LeaderFinder::named_before) continue;
       answers.push_back({.index = wanted.index, .error = replica.code()});
-      if (replica) lookups.push_back({*replica, wanted.timestamp, answers.back()});
+      if (!replica) continue;
+      lookups.push_back({*replica, (*replica)->leader_epoch(), wanted.timestamp, answers.back()});
     }
   }
 

@@ -2,6 +2,8 @@
 #include <set>
 
 #include "core/controller/topic_name.hpp"
+#include "net/kafka/admin_request.hpp"
+#include "net/kafka/cluster_view.hpp"
 #include "net/kafka/handlers.hpp"
 #include "net/kafka/operations.hpp"
 
@@ -12,6 +14,8 @@ using TopicMetadata = wire::MetadataResponse::Topic;
 
 // Each is a write to the metadata log. A client asks again for the rest.
 constexpr std::size_t most_topics_created_at_once = 100;
+// The client needs the rest of the answer even if the controller is out of reach.
+constexpr std::int32_t most_ms_for_creation = 2000;
 
 // What a request asks about, each topic once.
 struct WantedTopics {
@@ -35,34 +39,61 @@ WantedTopics wanted_topics(const std::vector<wire::MetadataRequest::Topic>& topi
 }
 
 // Before answering, because some clients give up on a topic that is first said to be unknown.
-void create_missing_topics(Broker& broker, WantedTopics& wanted) {
+void create_missing_topics(const Context& context, WantedTopics& wanted) {
+  const Broker& broker = context.broker;
+  const AdminRequest admin{context, most_ms_for_creation};
   std::size_t attempts = 0;
   for (auto& [name, error] : wanted.names) {
     if (error == ErrorCode::invalid_topic_exception || broker.image().topic(name) != nullptr) {
       continue;
     }
     error = ErrorCode::leader_not_available;
-    if (++attempts > most_topics_created_at_once) continue;
-    const Result<Decision> created = broker.request(CreateTopic{.name = std::string{name}});
-    if (!created && created.code() != ErrorCode::topic_already_exists) error = created.code();
+    if (++attempts > most_topics_created_at_once || !broker.controller_id().known()) continue;
+    const ErrorCode outcome = admin.ask(CreateTopic{.name = std::string{name}}).code();
+    const bool may_come = outcome == ErrorCode::none ||
+                          outcome == ErrorCode::topic_already_exists || is_retriable(outcome);
+    if (!may_come) error = outcome;
   }
 }
 
-TopicMetadata metadata_of(const TopicImage& topic, const wire::MetadataRequest& request) {
+// Clients of version 0 fail on a replica that is not among the brokers.
+void hide_offline_replicas(wire::MetadataResponse::Partition& partition) {
+  const auto is_offline = [&](NodeId node) { return is_among(node, partition.offline_replicas); };
+  std::erase_if(partition.replicas, is_offline);
+  std::erase_if(partition.isr, is_offline);
+  if (partition.error == ErrorCode::none) partition.error = ErrorCode::replica_not_available;
+}
+
+wire::MetadataResponse::Partition metadata_of(const Context& context, std::int32_t index,
+                                              const PartitionState& state) {
+  wire::MetadataResponse::Partition partition{.index = index,
+                                              .leader_epoch = state.leader_epoch,
+                                              .replicas = state.replicas,
+                                              .isr = state.isr};
+  for (const NodeId replica : state.replicas) {
+    if (!is_live_for_client(context, replica)) partition.offline_replicas.push_back(replica);
+  }
+  if (is_live_for_client(context, state.leader)) {
+    partition.leader = state.leader;
+  } else if (state.leader.known() && context.version >= 6) {
+    partition.error = wire::MetadataResponse::listener_not_found;
+  } else {
+    partition.error = ErrorCode::leader_not_available;
+  }
+  if (context.version == 0 && !partition.offline_replicas.empty()) hide_offline_replicas(partition);
+  return partition;
+}
+
+TopicMetadata metadata_of(const Context& context, const TopicImage& topic,
+                          const wire::MetadataRequest& request) {
   TopicMetadata metadata{.name = topic.name, .id = topic.id};
   if (request.include_topic_authorized_operations) {
     metadata.authorized_operations = all_topic_operations;
   }
   metadata.partitions.reserve(topic.partitions.size());
   for (const PartitionState& state : topic.partitions) {
-    metadata.partitions.push_back({
-        .error = state.leader.known() ? ErrorCode::none : ErrorCode::leader_not_available,
-        .index = static_cast<std::int32_t>(metadata.partitions.size()),
-        .leader = state.leader,
-        .leader_epoch = state.leader_epoch,
-        .replicas = state.replicas,
-        .isr = state.isr,
-    });
+    const auto index = static_cast<std::int32_t>(metadata.partitions.size());
+    metadata.partitions.push_back(metadata_of(context, index, state));
   }
   return metadata;
 }
@@ -71,7 +102,7 @@ std::vector<TopicMetadata> metadata_of_all_topics(const Context& context,
                                                   const wire::MetadataRequest& request) {
   std::vector<TopicMetadata> topics;
   for (const auto& [name, topic] : context.broker.image().topics()) {
-    topics.push_back(metadata_of(topic, request));
+    topics.push_back(metadata_of(context, topic, request));
   }
   return topics;
 }
@@ -80,14 +111,14 @@ std::vector<TopicMetadata> metadata_of_named_topics(const Context& context,
                                                     const wire::MetadataRequest& request) {
   WantedTopics wanted = wanted_topics(*request.topics);
   if (request.allow_auto_topic_creation && context.broker.settings().auto_create_topics) {
-    create_missing_topics(context.broker, wanted);
+    create_missing_topics(context, wanted);
   }
 
   const Image& image = context.broker.image();
   std::vector<TopicMetadata> topics;
   for (const auto& [name, error] : wanted.names) {
     const TopicImage* topic = image.topic(name);
-    topics.push_back(topic != nullptr ? metadata_of(*topic, request)
+    topics.push_back(topic != nullptr ? metadata_of(context, *topic, request)
                                       : TopicMetadata{.error = error, .name = std::string{name}});
   }
   // Versions 10 and 11 have room for an id, but may not ask by it.
@@ -99,7 +130,7 @@ std::vector<TopicMetadata> metadata_of_named_topics(const Context& context,
     } else if (topic == nullptr) {
       topics.push_back({.error = ErrorCode::unknown_topic_id, .id = id});
     } else {
-      topics.push_back(metadata_of(*topic, request));
+      topics.push_back(metadata_of(context, *topic, request));
     }
   }
   return topics;
@@ -112,14 +143,11 @@ wire::MetadataResponse handle(const Context& context, const wire::MetadataReques
   wire::MetadataResponse response;
   response.topics = wants_all ? metadata_of_all_topics(context, request)
                               : metadata_of_named_topics(context, request);
-  for (const auto& [id, broker] : context.broker.image().brokers()) {
-    const Endpoint* endpoint = broker.endpoint(context.listener);
-    if (endpoint != nullptr) {
-      response.brokers.push_back({id, endpoint->host, endpoint->port, broker.rack});
-    }
+  for (const auto& [id, host, port, rack] : live_endpoints(context)) {
+    response.brokers.push_back({id, host, port, rack});
   }
   response.cluster_id = to_string(context.broker.cluster_id());
-  response.controller_id = context.broker.controller_id();
+  response.controller_id = controller_for_clients(context);
   if (request.include_cluster_authorized_operations) {
     response.cluster_authorized_operations = all_cluster_operations;
   }

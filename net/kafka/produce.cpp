@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/env/wait.hpp"
+#include "net/kafka/leader_hints.hpp"
 
 namespace reprise::kafka {
 namespace {
@@ -32,10 +33,10 @@ Result<void> check_batch_against_request(const BatchHeader& header, Version vers
 }  // namespace
 
 PendingProduce::PendingProduce(const Context& context, const ProduceRequest& request)
-    : env_(context.env),
+    : context_(context),
       wants_response_(request.acks != 0),
       acks_(request.acks == -1 ? Acks::all : Acks::leader),
-      deadline_(env_.clock.after(produce_timeout(request))) {
+      deadline_(context_.env.clock.after(produce_timeout(request))) {
   const bool acks_are_valid = request.acks >= -1 && request.acks <= 1;
   std::size_t batches = 0;
   response_.topics.reserve(request.topics.size());
@@ -44,11 +45,11 @@ PendingProduce::PendingProduce(const Context& context, const ProduceRequest& req
     auto& answers = response_.topics.back().partitions;
     answers.reserve(topic.partitions.size());
     for (const ProduceRequest::Partition& partition : topic.partitions) {
-      if (++batches % batches_between_pauses == 0) yield(env_);
+      if (++batches % batches_between_pauses == 0) yield(context_.env);
       Write write{.topic = response_.topics.size() - 1, .partition = answers.size()};
       answers.push_back({.index = partition.index});
       const Result<void> appended =
-          acks_are_valid ? append(context, topic, partition, write)
+          acks_are_valid ? append(topic, partition, write)
                          : Error{ErrorCode::invalid_required_acks, "acks must be 0, 1 or -1"};
       if (appended) {
         writes_.push_back(std::move(write));
@@ -59,15 +60,15 @@ PendingProduce::PendingProduce(const Context& context, const ProduceRequest& req
   }
 }
 
-Result<void> PendingProduce::append(const Context& context, const ProduceRequest::Topic& topic,
+Result<void> PendingProduce::append(const ProduceRequest::Topic& topic,
                                     const ProduceRequest::Partition& partition, Write& write) {
-  write.replica = TRY(context.version >= ProduceRequest::topic_ids_from
-                          ? context.broker.leader(topic.id, partition.index)
-                          : context.broker.leader(topic.name, partition.index));
+  write.replica = TRY(context_.version >= ProduceRequest::topic_ids_from
+                          ? context_.broker.leader(topic.id, partition.index)
+                          : context_.broker.leader(topic.name, partition.index));
   if (!partition.records) return fail(ErrorCode::invalid_record, "the records are null");
   Batch batch = TRY(write.replica->admit(*partition.records));
-  TRY(check_batch_against_request(batch.header, context.version));
-  write.appended = TRY(write.replica->append(std::move(batch)));
+  TRY(check_batch_against_request(batch.header, context_.version));
+  write.appended = TRY(write.replica->append(std::move(batch), acks_));
   return {};
 }
 
@@ -75,7 +76,7 @@ bool PendingProduce::settle() {
   for (; settled_ < writes_.size(); ++settled_) {
     const Write& write = writes_[settled_];
     const std::optional<Result<void>> outcome = write.replica->outcome(write.appended, acks_);
-    if (!outcome && env_.clock.now() < deadline_) return false;
+    if (!outcome && context_.env.clock.now() < deadline_) return false;
     if (!outcome) {
       refuse(write, {ErrorCode::request_timed_out, "the batch is appended, but not yet safe"});
     } else if (!*outcome) {
@@ -84,16 +85,17 @@ bool PendingProduce::settle() {
       succeed(write);
     }
   }
+  if (!status_) add_leader_hints(context_, response_);
   return true;
 }
 
 void PendingProduce::await_outcomes() {
   if (settle()) return;
   std::optional<Alarm> alarm;
-  if (acks_ == Acks::all) alarm.emplace(env_, deadline_);
+  if (acks_ == Acks::all) alarm.emplace(context_.env, deadline_);
   do {
-    const Watch watch{writes_[settled_].replica->changed(), env_.tasks.current()};
-    env_.tasks.park();
+    const Watch watch{writes_[settled_].replica->changed(), context_.env.tasks.current()};
+    context_.env.tasks.park();
   } while (!settle());
 }
 

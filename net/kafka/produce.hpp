@@ -32,12 +32,12 @@ class PendingProduce {
     Appended appended;
   };
 
-  Result<void> append(const Context& context, const wire::ProduceRequest::Topic& topic,
+  Result<void> append(const wire::ProduceRequest::Topic& topic,
                       const wire::ProduceRequest::Partition& partition, Write& write);
   void succeed(const Write& write);
   void refuse(const Write& write, const Error& error);
 
-  const Env& env_;
+  Context context_;
   bool wants_response_;
   Acks acks_;
   Instant deadline_;

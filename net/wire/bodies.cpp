@@ -34,7 +34,9 @@ Result<typename Request::Response> Bodies<Request>::get_response(Decoder decoder
   return get_body<Response>(decoder);
 }
 
+template struct Bodies<AddRaftVoterRequest>;
 template struct Bodies<AlterConfigsRequest>;
+template struct Bodies<AlterPartitionReassignmentsRequest>;
 template struct Bodies<ApiVersionsRequest>;
 template struct Bodies<CreatePartitionsRequest>;
 template struct Bodies<CreateTopicsRequest>;
@@ -42,13 +44,18 @@ template struct Bodies<DeleteRecordsRequest>;
 template struct Bodies<DeleteTopicsRequest>;
 template struct Bodies<DescribeClusterRequest>;
 template struct Bodies<DescribeConfigsRequest>;
+template struct Bodies<DescribeLogDirsRequest>;
+template struct Bodies<DescribeQuorumRequest>;
+template struct Bodies<ElectLeadersRequest>;
 template struct Bodies<FetchRequest>;
 template struct Bodies<FindCoordinatorRequest>;
 template struct Bodies<IncrementalAlterConfigsRequest>;
 template struct Bodies<InitProducerIdRequest>;
 template struct Bodies<ListOffsetsRequest>;
+template struct Bodies<ListPartitionReassignmentsRequest>;
 template struct Bodies<MetadataRequest>;
 template struct Bodies<OffsetForLeaderEpochRequest>;
 template struct Bodies<ProduceRequest>;
+template struct Bodies<RemoveRaftVoterRequest>;
 
 }  // namespace reprise::wire

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "net/wire/api.hpp"
+#include "net/wire/topics.hpp"
 
 namespace reprise::wire {
 
@@ -17,15 +18,7 @@ struct DeleteRecordsResponse {
     }
   };
 
-  struct Topic {
-    std::string name;
-    std::vector<Partition> partitions;
-
-    void fields(auto& f) {
-      f(name);
-      f(partitions);
-    }
-  };
+  using Topic = NamedTopic<Partition>;
 
   std::int32_t throttle_time_ms = 0;
   std::vector<Topic> topics;
@@ -54,15 +47,7 @@ struct DeleteRecordsRequest {
     }
   };
 
-  struct Topic {
-    std::string name;
-    std::vector<Partition> partitions;
-
-    void fields(auto& f) {
-      f(name);
-      f(partitions);
-    }
-  };
+  using Topic = NamedTopic<Partition>;
 
   std::vector<Topic> topics;
   std::int32_t timeout_ms = 0;

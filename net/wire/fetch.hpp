@@ -2,6 +2,7 @@
 
 #include "net/wire/api.hpp"
 #include "net/wire/leader_hint.hpp"
+#include "net/wire/topics.hpp"
 
 namespace reprise::wire {
 
@@ -65,17 +66,7 @@ struct FetchResponse {
     }
   };
 
-  struct Topic {
-    std::string name;
-    TopicId id;
-    std::vector<Partition> partitions;
-
-    void fields(auto& f) {
-      f(name, until(12));
-      f(id, since(13));
-      f(partitions);
-    }
-  };
+  using Topic = IdentifiedTopic<Partition>;
 
   std::int32_t throttle_time_ms = 0;
   ErrorCode error = ErrorCode::none;
@@ -108,7 +99,7 @@ struct FetchRequest {
   using Response = FetchResponse;
 
   static constexpr Version zstd_from = 10;
-  static constexpr Version topic_ids_from = 13;
+  static constexpr Version topic_ids_from = first_version_with_topic_ids;
 
   struct Partition {
     std::int32_t index = 0;
@@ -132,29 +123,8 @@ struct FetchRequest {
     }
   };
 
-  struct Topic {
-    std::string name;
-    TopicId id;
-    std::vector<Partition> partitions;
-
-    void fields(auto& f) {
-      f(name, until(12));
-      f(id, since(13));
-      f(partitions);
-    }
-  };
-
-  struct ForgottenTopic {
-    std::string name;
-    TopicId id;
-    std::vector<std::int32_t> partitions;
-
-    void fields(auto& f) {
-      f(name, until(12));
-      f(id, since(13));
-      f(partitions);
-    }
-  };
+  using Topic = IdentifiedTopic<Partition>;
+  using ForgottenTopic = IdentifiedTopic<std::int32_t>;
 
   std::optional<std::string> cluster_id;
   NodeId replica_id;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "net/wire/api.hpp"
+#include "net/wire/topics.hpp"
 
 namespace reprise::wire {
 
@@ -21,15 +22,7 @@ struct ListOffsetsResponse {
     }
   };
 
-  struct Topic {
-    std::string name;
-    std::vector<Partition> partitions;
-
-    void fields(auto& f) {
-      f(name);
-      f(partitions);
-    }
-  };
+  using Topic = NamedTopic<Partition>;
 
   std::int32_t throttle_time_ms = 0;
   std::vector<Topic> topics;
@@ -65,15 +58,7 @@ struct ListOffsetsRequest {
     }
   };
 
-  struct Topic {
-    std::string name;
-    std::vector<Partition> partitions;
-
-    void fields(auto& f) {
-      f(name);
-      f(partitions);
-    }
-  };
+  using Topic = NamedTopic<Partition>;
 
   NodeId replica_id;
   Isolation isolation = Isolation::read_uncommitted;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "net/wire/api.hpp"
+#include "net/wire/topics.hpp"
 
 namespace reprise::wire {
 
@@ -19,15 +20,7 @@ struct OffsetForLeaderEpochResponse {
     }
   };
 
-  struct Topic {
-    std::string name;
-    std::vector<Partition> partitions;
-
-    void fields(auto& f) {
-      f(name);
-      f(partitions);
-    }
-  };
+  using Topic = NamedTopic<Partition>;
 
   std::int32_t throttle_time_ms = 0;
   std::vector<Topic> topics;
@@ -56,15 +49,7 @@ struct OffsetForLeaderEpochRequest {
     }
   };
 
-  struct Topic {
-    std::string name;
-    std::vector<Partition> partitions;
-
-    void fields(auto& f) {
-      f(name);
-      f(partitions);
-    }
-  };
+  using Topic = NamedTopic<Partition>;
 
   // A consumer sends -1. Version 2 does not say who asks, which is -2.
   NodeId replica_id{-2};

@@ -2,6 +2,7 @@
 
 #include "net/wire/api.hpp"
 #include "net/wire/leader_hint.hpp"
+#include "net/wire/topics.hpp"
 
 namespace reprise::wire {
 
@@ -38,17 +39,7 @@ struct ProduceResponse {
     }
   };
 
-  struct Topic {
-    std::string name;
-    TopicId id;
-    std::vector<Partition> partitions;
-
-    void fields(auto& f) {
-      f(name, until(12));
-      f(id, since(13));
-      f(partitions);
-    }
-  };
+  using Topic = IdentifiedTopic<Partition>;
 
   std::vector<Topic> topics;
   std::int32_t throttle_time_ms = 0;
@@ -66,7 +57,7 @@ struct ProduceRequest {
   using Response = ProduceResponse;
 
   static constexpr Version zstd_from = 7;
-  static constexpr Version topic_ids_from = 13;
+  static constexpr Version topic_ids_from = first_version_with_topic_ids;
 
   struct Partition {
     std::int32_t index = 0;
@@ -78,17 +69,7 @@ struct ProduceRequest {
     }
   };
 
-  struct Topic {
-    std::string name;
-    TopicId id;
-    std::vector<Partition> partitions;
-
-    void fields(auto& f) {
-      f(name, until(12));
-      f(id, since(13));
-      f(partitions);
-    }
-  };
+  using Topic = IdentifiedTopic<Partition>;
 
   std::optional<std::string> transactional_id;
   // 0 (no response is sent), 1, or -1 for all.

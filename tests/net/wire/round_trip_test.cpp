@@ -68,10 +68,13 @@ std::vector<Direction> both_directions_of() {
 
 std::vector<Direction> all_directions() {
   return both_directions_of<
-      AlterConfigsRequest, ApiVersionsRequest, CreatePartitionsRequest, CreateTopicsRequest,
-      DeleteRecordsRequest, DeleteTopicsRequest, DescribeClusterRequest, DescribeConfigsRequest,
-      FetchRequest, FindCoordinatorRequest, IncrementalAlterConfigsRequest, InitProducerIdRequest,
-      ListOffsetsRequest, MetadataRequest, OffsetForLeaderEpochRequest, ProduceRequest>();
+      AddRaftVoterRequest, AlterConfigsRequest, AlterPartitionReassignmentsRequest,
+      ApiVersionsRequest, CreatePartitionsRequest, CreateTopicsRequest, DeleteRecordsRequest,
+      DeleteTopicsRequest, DescribeClusterRequest, DescribeConfigsRequest, DescribeLogDirsRequest,
+      DescribeQuorumRequest, ElectLeadersRequest, FetchRequest, FindCoordinatorRequest,
+      IncrementalAlterConfigsRequest, InitProducerIdRequest, ListOffsetsRequest,
+      ListPartitionReassignmentsRequest, MetadataRequest, OffsetForLeaderEpochRequest,
+      ProduceRequest, RemoveRaftVoterRequest>();
 }
 
 void for_each_version(const std::function<void(const Direction&, Version)>& check) {
