@@ -3,22 +3,55 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/env/scope.hpp"
+#include "core/env/wait.hpp"
+
 namespace reprise::client {
 
 Result<void> Brokers::refresh(const std::set<std::string>& topics) {
+  return ask_around(topics, false);
+}
+
+Result<void> Brokers::seek_news(const std::set<std::string>& topics) {
+  return ask_around(topics, true);
+}
+
+Result<void> Brokers::ask_around(const std::set<std::string>& topics, bool needs_news) {
   wire::MetadataRequest request{.allow_auto_topic_creation = settings_.allow_auto_create_topics};
   request.topics.emplace();
   for (const std::string& name : topics) request.topics->push_back({.name = name});
 
-  const std::uint64_t serial = ++refreshes_begun_;
-  const wire::MetadataResponse response = TRY(call_any(request));
-  // An answer that was overtaken could bring back a topic that has since been deleted.
-  if (serial < newest_refresh_applied_) {
-    return Error{ErrorCode::leader_not_available, "newer metadata arrived first"};
+  Result<void> outcome = Error{ErrorCode::request_timed_out, "no broker has answered"};
+  bool is_content = false;
+  std::size_t unanswered = 0;
+  Signal answered;
+  const auto ask = [&](const Address& address) {
+    const Result<wire::MetadataResponse> response = call_at(address, request);
+    --unanswered;
+    answered.notify();
+    if (!response && !outcome) outcome = response.error();
+    if (!response || is_content) return;
+    outcome = {};
+    const Comparison comparison = metadata_.apply(*response);
+    is_content = !comparison.is_behind && (comparison.has_news || !needs_news);
+    if (!comparison.is_behind) informant_ = address;
+  };
+
+  Scope askers{env_};
+  for (const Address& address : informants()) {
+    const std::size_t silent = unanswered++;
+    askers.spawn([&ask, address] { ask(address); });
+    wait_until(env_, answered, env_.clock.after(patience),
+               [&] { return is_content || unanswered <= silent; });
+    if (is_content) break;
   }
-  newest_refresh_applied_ = serial;
-  metadata_.apply(response);
-  return {};
+  wait(env_, answered, [&] { return outcome.ok() || unanswered == 0; });
+  return outcome;
+}
+
+void Brokers::turn_to_another() {
+  const std::vector<Address> choices = informants();
+  informant_ = choices[1 % choices.size()];
 }
 
 Result<std::unique_ptr<Session>> Brokers::open(NodeId broker) {
@@ -41,12 +74,14 @@ Result<Address> Brokers::address_of(NodeId broker) const {
 }
 
 // The bootstrap servers stay among the choices, in case every known broker has moved.
-Address Brokers::any_address() const {
+std::vector<Address> Brokers::informants() const {
   std::vector<Address> choices = settings_.bootstrap_servers;
-  for (const auto& [id, address] : metadata_.brokers()) {
+  for (const NodeId broker : metadata_.live_brokers()) {
+    const Address& address = metadata_.brokers().at(broker);
     if (std::ranges::count(choices, address) == 0) choices.push_back(address);
   }
-  return choices[turn_ % choices.size()];
+  if (informant_) std::ranges::rotate(choices, std::ranges::find(choices, *informant_));
+  return choices;
 }
 
 Result<std::unique_ptr<Session>> Brokers::borrow(const Address& address) {

@@ -18,8 +18,19 @@ class Brokers {
  public:
   Brokers(const Env& env, ClientSettings settings) : env_(env), settings_(std::move(settings)) {}
 
+  // A broker that has been silent for this long is not given up on, but others are asked too.
+  static constexpr std::chrono::seconds patience{1};
+
   const Metadata& metadata() const { return metadata_; }
+  Metadata& metadata() { return metadata_; }
+
+  // Both ask one broker after another, beginning with the one that served last. The first is
+  // content with any answer that is not plainly out of date. The second is for when the metadata is
+  // in doubt: a broker that is cut off repeats what we know, so it goes on until one has news.
   Result<void> refresh(const std::set<std::string>& topics);
+  Result<void> seek_news(const std::set<std::string>& topics);
+  // The next of those begins with another broker.
+  void turn_to_another();
 
   // A connection for the caller alone.
   Result<std::unique_ptr<Session>> open(NodeId broker);
@@ -29,12 +40,10 @@ class Brokers {
     return call_at(TRY(address_of(broker)), request);
   }
 
-  // After a failure, the next such call tries another broker.
+  // At the broker that the metadata last came from.
   template <class Request>
   Result<typename Request::Response> call_any(const Request& request) {
-    auto response = call_at(any_address(), request);
-    if (!response) ++turn_;
-    return response;
+    return call_at(informants().front(), request);
   }
 
   Instant request_deadline() const { return env_.clock.after(settings_.request_timeout); }
@@ -51,7 +60,8 @@ class Brokers {
   }
 
   Result<Address> address_of(NodeId broker) const;
-  Address any_address() const;
+  Result<void> ask_around(const std::set<std::string>& topics, bool needs_news);
+  std::vector<Address> informants() const;
   Result<std::unique_ptr<Session>> borrow(const Address& address);
   void give_back(const Address& address, std::unique_ptr<Session> session);
 
@@ -59,9 +69,7 @@ class Brokers {
   ClientSettings settings_;
   Metadata metadata_;
   std::multimap<Address, std::unique_ptr<Session>> idle_;
-  std::size_t turn_ = 0;
-  std::uint64_t refreshes_begun_ = 0;
-  std::uint64_t newest_refresh_applied_ = 0;
+  std::optional<Address> informant_;
 };
 
 }  // namespace reprise::client

@@ -22,6 +22,8 @@ void Consumer::assign(const std::vector<TopicPartition>& partitions) {
   std::erase_if(cursors_, [&](const auto& entry) {
     return std::ranges::count(partitions, entry.first) == 0;
   });
+  std::erase_if(set_aside_,
+                [&](const auto& entry) { return !cursors_.contains(entry.first.first); });
   for (const TopicPartition& partition : partitions) cursors_.try_emplace(partition);
   follow_metadata();
 }
@@ -56,7 +58,7 @@ Result<std::vector<PolledRecords>> Consumer::poll(Duration timeout) {
     if (std::optional<Error> error = take_error()) return std::move(*error);
     start_requests();
     if (env_.clock.now() >= deadline) return polled;
-    const Alarm alarm{env_, refreshing_ ? deadline : std::min(deadline, refresh_at_)};
+    const Alarm alarm{env_, refreshing_ ? deadline : std::min(deadline, next_refresh())};
     env_.tasks.park();
   }
 }
@@ -70,7 +72,8 @@ std::vector<PolledRecords> Consumer::take_fetched() {
     const auto first = cursor.fetched.begin();
     polled.push_back({partition,
                       cursor.topic_id,
-                      {std::make_move_iterator(first), std::make_move_iterator(first + count)}});
+                      {std::make_move_iterator(first), std::make_move_iterator(first + count)},
+                      cursor.served_in});
     cursor.fetched.erase(first, first + count);
     room -= count;
   }
@@ -85,25 +88,36 @@ std::optional<Error> Consumer::take_error() {
 }
 
 void Consumer::start_requests() {
+  const Instant overdue_at = env_.clock.after(settings_.fetch_max_wait + Brokers::patience);
   for (const auto& [partition, cursor] : cursors_) {
     const std::optional<Route> route = brokers_.metadata().route(partition);
     if (!route) {
       refresh_at_ = env_.clock.now();
-    } else if (busy_.insert(route->leader.node).second) {
+    } else if (busy_.emplace(route->leader.node, overdue_at).second) {
       tasks_.spawn([this, broker = route->leader.node] { visit(broker); });
     }
   }
-  if (!refreshing_ && env_.clock.now() >= refresh_at_) {
+  if (!refreshing_ && env_.clock.now() >= next_refresh()) {
     refreshing_ = true;
     tasks_.spawn([this] { refresh_metadata(); });
   }
+}
+
+// A leader that is silent may have been replaced.
+Instant Consumer::next_refresh() const {
+  Instant next = refresh_at_;
+  for (const auto& [broker, overdue_at] : busy_) next = std::min(next, overdue_at);
+  return next;
 }
 
 void Consumer::refresh_metadata() {
   std::set<std::string> topics = whole_topics_;
   for (const auto& [partition, cursor] : cursors_) topics.insert(partition.topic);
   refresh_at_ = env_.clock.after(settings_.client.metadata_max_age);
-  const bool answered = brokers_.refresh(topics).ok();
+  const bool answered = brokers_.seek_news(topics).ok();
+  for (auto& [broker, overdue_at] : busy_) {
+    overdue_at = std::max(overdue_at, env_.clock.after(Brokers::patience));
+  }
   follow_metadata();
   changed_.notify();
 
@@ -127,10 +141,19 @@ void Consumer::follow_metadata() {
   }
   for (auto& [partition, cursor] : cursors_) {
     const Result<const TopicLayout*> layout = brokers_.metadata().topic(partition.topic);
-    if (!layout || (*layout)->id == cursor.topic_id) continue;
-    if (cursor.topic_id.known()) cursor.move_to({});
-    cursor.topic_id = (*layout)->id;
+    if (layout && (*layout)->id != cursor.topic_id) switch_topic(partition, cursor, (*layout)->id);
   }
+}
+
+void Consumer::switch_topic(const TopicPartition& partition, Cursor& cursor, TopicId id) {
+  if (cursor.topic_id.known()) {
+    const std::uint64_t generation = cursor.generation + 1;
+    Cursor& kept = set_aside_[{partition, cursor.topic_id}];
+    kept = std::exchange(cursor, {});
+    if (auto former = set_aside_.extract({partition, id})) cursor = std::move(former.mapped());
+    cursor.generation = generation;
+  }
+  cursor.topic_id = id;
 }
 
 void Consumer::visit(NodeId broker) {
@@ -147,20 +170,22 @@ void Consumer::visit(NodeId broker) {
   changed_.notify();
 }
 
-std::vector<Consumer::Asked> Consumer::hungry_partitions_of(NodeId broker) const {
+std::vector<Consumer::Asked> Consumer::hungry_partitions_of(NodeId broker) {
+  follow_metadata();  // It may have changed while a refresh is still under way.
   std::vector<Asked> hungry;
   for (const auto& [partition, cursor] : cursors_) {
     const std::optional<Route> route = brokers_.metadata().route(partition);
     if (cursor.wants_more() && route && route->leader.node == broker) {
-      hungry.push_back({partition, assignments_, cursor.generation});
+      hungry.push_back({partition, assignments_, cursor.generation, *route});
     }
   }
   return hungry;
 }
 
-// Null if the cursor was moved or given up while we waited.
+// Null if, while we waited, the cursor was moved or given up, or the leader changed.
 Cursor* Consumer::cursor_of(const Asked& asked) {
   if (asked.assignment != assignments_) return nullptr;
+  if (brokers_.metadata().route(asked.partition) != asked.route) return nullptr;
   Cursor& cursor = cursors_.at(asked.partition);
   return cursor.generation == asked.generation ? &cursor : nullptr;
 }
@@ -179,7 +204,7 @@ Result<void> Consumer::reset_positions(NodeId broker) {
                quote(to_string(asked.partition)));
       continue;
     }
-    const Result<TimedOffset> found = list_offset(brokers_, asked.partition, question);
+    const Result<ListedOffset> found = list_offset(brokers_, asked.partition, question);
     cursor = cursor_of(asked);
     if (!found) outcome = found.error();
     if (found && cursor != nullptr) cursor->move_to(found->offset);
@@ -202,22 +227,27 @@ Result<void> Consumer::fetch_from(NodeId broker) {
   for (const Asked& asked : all_asked) {
     const Cursor& cursor = *cursor_of(asked);
     entry_for(request.topics, asked.partition.topic, cursor.topic_id)
-        .partitions.push_back(
-            {.index = asked.partition.partition,
-             .current_leader_epoch = brokers_.metadata().route(asked.partition)->leader.epoch,
-             .fetch_offset = cursor.next_fetch,
-             .last_fetched_epoch = cursor.last_epoch,
-             .max_bytes = settings_.max_partition_fetch_bytes});
+        .partitions.push_back({.index = asked.partition.partition,
+                               .current_leader_epoch = asked.route.leader.epoch,
+                               .fetch_offset = cursor.next_fetch,
+                               .last_fetched_epoch = cursor.last_epoch,
+                               .max_bytes = settings_.max_partition_fetch_bytes});
   }
 
   const wire::FetchResponse response = TRY(brokers_.call(broker, request));
   if (response.error != ErrorCode::none) return Error{response.error, "the fetch was refused"};
+  brokers_.metadata().learn_addresses(response.node_endpoints);
   Result<void> outcome;
   for (const Asked& asked : all_asked) {
     Cursor* cursor = cursor_of(asked);
     if (cursor == nullptr) continue;
     const auto* answer = find_answer(response, asked.partition, cursor->topic_id);
     if (answer == nullptr) continue;
+    if (brokers_.metadata().follow_hint(asked.partition, cursor->topic_id,
+                                        answer->current_leader)) {
+      continue;
+    }
+    cursor->served_in = asked.route.leader.epoch;
     const Result<void> accepted = accept(asked.partition, *cursor, *answer);
     if (!accepted) outcome = accepted;
   }
@@ -235,8 +265,9 @@ Result<void> Consumer::accept(const TopicPartition& partition, Cursor& cursor,
   if (is_astray && settings_.offset_reset == OffsetReset::none) {
     report(ErrorCode::offset_out_of_range, "not in the log");
   } else if (is_astray) {
-    // Where the log has been cut and written anew, the consumer goes back to the cut.
-    cursor.move_to(answer.diverging_epoch ? answer.diverging_epoch->end_offset : Offset{});
+    // The leader's last common epoch may go on past all that we have read.
+    const auto& parting = answer.diverging_epoch;
+    cursor.move_to(parting ? std::min(parting->end_offset, cursor.next_fetch) : Offset{});
   } else if (is_retriable(answer.error)) {
     return Error{answer.error, std::string{name_of(answer.error)}};
   } else if (answer.error != ErrorCode::none) {

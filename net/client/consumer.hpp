@@ -16,10 +16,12 @@ struct PolledRecords {
   TopicPartition partition;
   TopicId topic_id;
   std::vector<Record> records;
+  LeaderEpoch leader_epoch;  // Of the leader that served them, which may since have been deposed.
 };
 
 // Reads the partitions that it is assigned, each from a position of its own. It belongs to one
 // task. If a topic is deleted and created again, its positions start over by auto.offset.reset.
+// If a new leader lacks records that were read, it goes back to where the two logs part.
 class Consumer {
  public:
   Consumer(const Env& env, ConsumerSettings settings);
@@ -42,14 +44,17 @@ class Consumer {
     TopicPartition partition;
     std::uint64_t assignment = 0;
     std::uint64_t generation = 0;
+    Route route;
   };
 
   std::vector<PolledRecords> take_fetched();
   std::optional<Error> take_error();
   void start_requests();
+  Instant next_refresh() const;
   void refresh_metadata();
   void follow_metadata();
-  std::vector<Asked> hungry_partitions_of(NodeId broker) const;
+  void switch_topic(const TopicPartition& partition, Cursor& cursor, TopicId id);
+  std::vector<Asked> hungry_partitions_of(NodeId broker);
   Cursor* cursor_of(const Asked& asked);
   Result<void> reset_positions(NodeId broker);
   Result<void> fetch_from(NodeId broker);
@@ -61,11 +66,13 @@ class Consumer {
   const ConsumerSettings settings_;
   Brokers brokers_;
   std::map<TopicPartition, Cursor> cursors_;
+  // Of other topics by the same names. The one that seemed to replace them may have been older.
+  std::map<std::pair<TopicPartition, TopicId>, Cursor> set_aside_;
   std::set<std::string> whole_topics_;
   std::uint64_t assignments_ = 0;
   std::size_t fetches_ = 0;
 
-  std::set<NodeId> busy_;
+  std::map<NodeId, Instant> busy_;           // With the time at which its silence is suspicious.
   std::map<NodeId, std::int64_t> failures_;  // In a row.
   bool refreshing_ = false;
   std::int64_t refresh_failures_ = 0;

@@ -13,6 +13,7 @@ struct Cursor {
   Offset next_fetch;       // Unknown until a seek, or auto.offset.reset, has set it.
   LeaderEpoch last_epoch;  // Of the batch before that offset.
   std::deque<Record> fetched;
+  LeaderEpoch served_in;         // The epoch of the leader that those came from.
   std::optional<Error> error;    // To be reported after those.
   std::uint64_t generation = 0;  // An answer to a request from an earlier one is void.
 

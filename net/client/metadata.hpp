@@ -2,11 +2,13 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "core/base/result.hpp"
 #include "core/env/network.hpp"
+#include "net/wire/leader_hint.hpp"
 #include "net/wire/metadata.hpp"
 
 namespace reprise::client {
@@ -14,11 +16,20 @@ namespace reprise::client {
 struct Leader {
   NodeId node;  // Unknown while there is none.
   LeaderEpoch epoch;
+
+  bool operator==(const Leader&) const = default;
+};
+
+struct Members {
+  std::vector<NodeId> replicas;
+  std::vector<NodeId> isr;
 };
 
 struct TopicLayout {
   TopicId id;
-  std::vector<Leader> leaders;  // One for each partition.
+  // One of each for every partition.
+  std::vector<Leader> leaders;
+  std::vector<Members> members;
 
   std::int32_t partitions() const { return static_cast<std::int32_t>(leaders.size()); }
 };
@@ -27,27 +38,51 @@ struct TopicLayout {
 struct Route {
   TopicId topic_id;
   Leader leader;
+
+  bool operator==(const Route&) const = default;
 };
 
-// What a client believes about the cluster. Brokers may answer out of date, so the news of a topic
-// is taken only where it is no older than what is known.
+// How an answer compares with what was known.
+struct Comparison {
+  bool has_news = false;  // Of where some request should go.
+  bool is_behind = false;
+};
+
+// What a client believes about the cluster. Any broker may be out of date, so a leader is taken
+// only if its epoch is no lower than the highest heard of for that topic id. Nothing tells which of
+// two ids for one name is the later, so there the last answer counts.
 class Metadata {
  public:
-  void apply(const wire::MetadataResponse& response);
+  Metadata() = default;
+  Metadata(const Metadata&) = delete;
+  Metadata& operator=(const Metadata&) = delete;
 
+  Comparison apply(const wire::MetadataResponse& response);
+  // A refusal may name the leader (KIP-951). Returns whether that was news.
+  bool follow_hint(const TopicPartition& partition, TopicId id,
+                   const std::optional<wire::CurrentLeader>& hint);
+  void learn_addresses(const std::optional<std::vector<wire::NodeEndpoint>>& endpoints);
+
+  // All that were ever heard of, and those last said to be live.
   const std::map<NodeId, Address>& brokers() const { return brokers_; }
-  NodeId controller() const { return controller_; }
+  const std::set<NodeId>& live_brokers() const { return live_brokers_; }
   // Fails with what the brokers last said against the topic.
   Result<const TopicLayout*> topic(std::string_view name) const;
   // Empty unless the partition has a leader.
   std::optional<Route> route(const TopicPartition& partition) const;
 
  private:
-  void apply_topic(const std::string& name, const wire::MetadataResponse::Topic& news);
+  void apply_topic(const wire::MetadataResponse::Topic& told, Comparison& comparison);
+  void apply_brokers(const wire::MetadataResponse& response, Comparison& comparison);
+
+  // With the name, for brokers that tell no ids.
+  using TopicKey = std::pair<std::string, TopicId>;
 
   std::map<NodeId, Address> brokers_;
-  NodeId controller_;
-  std::map<std::string, TopicLayout, std::less<>> topics_;
+  std::set<NodeId> live_brokers_;
+  // None is ever removed: a topic that one broker denies, the next may tell of again.
+  std::map<TopicKey, TopicLayout> layouts_;
+  std::map<std::string, TopicLayout*, std::less<>> topics_;
   std::map<std::string, ErrorCode, std::less<>> refusals_;
 };
 

@@ -15,7 +15,8 @@ Result<Route> route_to(const Brokers& brokers, const TopicPartition& partition) 
   return fail(ErrorCode::leader_not_available, "partition {} has no leader", name);
 }
 
-Result<TimedOffset> list_offset(Brokers& brokers, const TopicPartition& partition, Timestamp time) {
+Result<ListedOffset> list_offset(Brokers& brokers, const TopicPartition& partition,
+                                 Timestamp time) {
   const Leader leader = TRY(route_to(brokers, partition)).leader;
   const wire::ListOffsetsRequest request{
       .topics = {{partition.topic, {{partition.partition, leader.epoch, time}}}}};
@@ -24,7 +25,8 @@ Result<TimedOffset> list_offset(Brokers& brokers, const TopicPartition& partitio
     return Error{ErrorCode::network_exception, "ListOffsets was answered for other partitions"};
   }
   const auto& answer = response.topics[0].partitions[0];
-  if (answer.error == ErrorCode::none) return TimedOffset{answer.offset, answer.timestamp};
+  if (answer.error == ErrorCode::none)
+    return ListedOffset{{answer.offset, answer.timestamp}, leader};
   return fail(answer.error, "no offset for {}: {}", quote(to_string(partition)),
               name_of(answer.error));
 }

@@ -104,7 +104,16 @@ std::optional<Instant> PartitionQueue::next_due(bool flushing) const {
   return is_full || flushing ? batch.created : batch.created + settings_.linger;
 }
 
-BatchHandle PartitionQueue::take(TopicId topic) {
+// No batch may overtake those on their way to another leader. And a recreated topic takes any
+// sequence, so it gets one batch at a time until it has taken one.
+bool PartitionQueue::may_send_by(const Route& route) const {
+  if (in_flight_ == 0) return true;
+  return route.topic_id == in_flight_by_.topic_id &&
+         route.leader.node == in_flight_by_.leader.node &&
+         route.topic_id == last_delivered_to_.value_or(route.topic_id);
+}
+
+BatchHandle PartitionQueue::take(const Route& route) {
   const std::size_t index = *next_index();
   const BatchHandle& batch = batches_[index];
   const bool keeps_number = !batch->encoded.empty() && gap_ != Gap::certain;
@@ -116,11 +125,14 @@ BatchHandle PartitionQueue::take(TopicId topic) {
       stream_.base_sequence = sequence_plus(stream_.base_sequence, batch->records.size());
     }
   }
+  if (batch->maybe_written && batch->sent_to != route.topic_id)
+    batch->maybe_written_elsewhere = true;
+  batch->sent_to = route.topic_id;
   ++batch->attempts;
   batch->sent_as_oldest = index == 0;
   batch->in_flight = true;
   ++in_flight_;
-  in_flight_to_ = topic;
+  in_flight_by_ = route;
   return batch;
 }
 
@@ -133,6 +145,7 @@ void PartitionQueue::start_new_epoch() {
 void PartitionQueue::succeed(const BatchHandle& batch, TopicId topic, Offset base_offset,
                              Timestamp append_time) {
   --in_flight_;
+  last_delivered_to_ = topic;
   if (batch->finished) return;
   if (gap_ == Gap::suspected && batch->serial > gap_serial_) gap_ = Gap::none;
   finish(batch, {.topic_id = topic, .offset = base_offset}, append_time);
@@ -150,6 +163,8 @@ void PartitionQueue::fail(const BatchHandle& batch, const Error& error, Instant 
     // Earlier copies of the failed batch and of this one may still arrive, one after the other.
     // Under a new number, this one would then be written twice.
     if (gap_ == Gap::suspected && batch->maybe_written) return give_up(batch, error);
+    // So it would if the refusal comes from a deleted topic, on a broker that is behind.
+    if (batch->maybe_written_elsewhere) return give_up(batch, error);
     gap_ = Gap::certain;
   }
   const bool may_pass = out_of_sequence || is_retriable(error.code);

@@ -15,6 +15,7 @@
 #include "core/env/clock.hpp"
 #include "net/client/client_settings.hpp"
 #include "net/client/delivery.hpp"
+#include "net/client/metadata.hpp"
 
 namespace reprise::client {
 
@@ -43,6 +44,8 @@ struct PendingBatch {
   bool in_flight = false;
   bool sent_as_oldest = false;
   bool maybe_written = false;
+  TopicId sent_to;                       // The last time.
+  bool maybe_written_elsewhere = false;  // To another topic of that name.
   bool finished = false;
 };
 
@@ -61,6 +64,9 @@ class PartitionQueue {
 
   bool empty() const { return batches_.empty(); }
   std::int64_t bytes() const { return bytes_; }
+  bool has_batch_from_before(Instant time) const {
+    return !empty() && batches_.front()->created < time;
+  }
 
   // Returns whether that can have changed next_due().
   bool append(Record record, OnDelivery callback, Instant now);
@@ -69,10 +75,8 @@ class PartitionQueue {
   std::optional<Instant> next_due(bool flushing) const;
   std::int64_t next_size() const { return batches_[*next_index()]->bytes; }
   // Exactly one of the two calls below must follow for the batch.
-  BatchHandle take(TopicId topic = {});
-  // A recreated topic takes any sequence, so a batch sent there must not overtake those that are
-  // still on their way to the deleted one.
-  bool may_send_to(TopicId topic) const { return in_flight_ == 0 || topic == in_flight_to_; }
+  BatchHandle take(const Route& route = {});
+  bool may_send_by(const Route& route) const;
 
   void succeed(const BatchHandle& batch, TopicId topic, Offset base_offset, Timestamp append_time);
   void fail(const BatchHandle& batch, const Error& error, Instant retry_at);
@@ -100,7 +104,8 @@ class PartitionQueue {
   std::deque<BatchHandle> batches_;
   std::int64_t bytes_ = 0;
   std::int64_t in_flight_ = 0;
-  TopicId in_flight_to_;
+  Route in_flight_by_;
+  std::optional<TopicId> last_delivered_to_;
 
   ProducerSequence stream_;  // For the next batch to be numbered.
   std::int64_t next_serial_ = 0;

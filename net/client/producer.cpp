@@ -91,11 +91,11 @@ Result<std::int32_t> Producer::choose_partition(const ProducerRecord& record, st
 void Producer::keep_informed() {
   std::int64_t failures = 0;
   while (true) {
-    wait_until(env_, accumulator_.needs_care, env_.clock.after(settings_.client.metadata_max_age),
-               [&] { return accumulator_.metadata_wanted || needs_identity(); });
+    await_need_for_metadata();
     const std::set<std::string> asked_about = topics_;
     Result<void> outcome = refresh_metadata();
     if (outcome && needs_identity()) outcome = acquire_identity();
+    if (!outcome) brokers_.turn_to_another();
     accumulator_.sendable.notify();
 
     const bool satisfied = outcome && !lacks_a_route();
@@ -106,6 +106,24 @@ void Producer::keep_informed() {
     wait_until(env_, accumulator_.needs_care, env_.clock.now() + brokers_.backoff(failures),
                [&] { return !std::ranges::includes(asked_about, topics_); });
   }
+}
+
+void Producer::await_need_for_metadata() {
+  const Instant too_old_at = env_.clock.after(settings_.client.metadata_max_age);
+  const auto is_asked_for = [&] { return accumulator_.metadata_wanted || needs_identity(); };
+  while (env_.clock.now() < too_old_at) {
+    const Instant look_at = std::min(too_old_at, env_.clock.after(Brokers::patience));
+    if (wait_until(env_, accumulator_.needs_care, look_at, is_asked_for)) return;
+    if (is_kept_waiting()) return;
+  }
+}
+
+// Nothing has failed yet, but a leader that is silent may have been replaced.
+bool Producer::is_kept_waiting() const {
+  const Instant long_ago = env_.clock.now() - settings_.linger - Brokers::patience;
+  return std::ranges::any_of(accumulator_.queues, [&](const auto& entry) {
+    return entry.second.has_batch_from_before(long_ago);
+  });
 }
 
 bool Producer::needs_identity() const {
@@ -123,18 +141,23 @@ bool Producer::lacks_a_route() const {
 
 Result<void> Producer::refresh_metadata() {
   accumulator_.metadata_wanted = false;
-  TRY(brokers_.refresh(topics_));
+  start_senders();  // A leader hint may have named a new broker.
+  TRY(brokers_.seek_news(topics_));
   for (const std::string& topic : topics_) {
     const Result<const TopicLayout*> layout = brokers_.metadata().topic(topic);
     if (layout) partition_counts_[topic] = (*layout)->partitions();
   }
+  start_senders();
+  accumulator_.progress.notify();
+  return {};
+}
+
+void Producer::start_senders() {
   for (const auto& [id, address] : brokers_.metadata().brokers()) {
     const auto [entry, is_new] =
         senders_.try_emplace(id, env_, settings_, brokers_, accumulator_, id);
     if (is_new) tasks_.spawn([&sender = entry->second] { sender.run(); });
   }
-  accumulator_.progress.notify();
-  return {};
 }
 
 Result<void> Producer::acquire_identity() {

@@ -35,9 +35,12 @@ class Producer {
   Result<std::int32_t> choose_partition(const ProducerRecord& record, std::int64_t size,
                                         Instant deadline);
   void keep_informed();
+  void await_need_for_metadata();
+  bool is_kept_waiting() const;
   bool needs_identity() const;
   bool lacks_a_route() const;
   Result<void> refresh_metadata();
+  void start_senders();
   Result<void> acquire_identity();
   void expire_batches();
 

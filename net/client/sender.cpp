@@ -1,5 +1,6 @@
 #include "net/client/sender.hpp"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -48,7 +49,7 @@ Error Sender::use(Session& session) {
 std::optional<Route> Sender::open_route(const TopicPartition& partition,
                                         const PartitionQueue& queue) const {
   std::optional<Route> route = brokers_.metadata().route(partition);
-  if (route && route->leader.node == broker_ && queue.may_send_to(route->topic_id)) return route;
+  if (route && route->leader.node == broker_ && queue.may_send_by(*route)) return route;
   return std::nullopt;
 }
 
@@ -86,7 +87,7 @@ std::vector<Sender::Parcel> Sender::take_due_batches() {
     if (!due || *due > env_.clock.now()) continue;
     const std::optional<Route> route = open_route(partition, queue);
     if (!route) continue;
-    candidates.emplace(*due, Parcel{&partition, route->topic_id, &queue});
+    candidates.emplace(*due, Parcel{&partition, *route, &queue});
   }
 
   std::vector<Parcel> parcels;
@@ -95,7 +96,7 @@ std::vector<Sender::Parcel> Sender::take_due_batches() {
     if (!parcel.queue->next_due(true)) continue;  // Another has just used up the last epoch.
     room -= parcel.queue->next_size();
     if (room < 0 && !parcels.empty()) break;
-    parcel.batch = parcel.queue->take(parcel.topic_id);
+    parcel.batch = parcel.queue->take(parcel.route);
     parcels.push_back(std::move(parcel));
   }
   if (settings_.idempotent && !accumulator_.identity.known()) accumulator_.needs_care.notify();
@@ -109,7 +110,7 @@ Result<void> Sender::send_due_batches(Session& session) {
   const Instant deadline = brokers_.request_deadline();
   flights_.push_back({take_due_batches(), deadline});
   for (const Parcel& parcel : flights_.back().parcels) {
-    entry_for(request.topics, parcel.partition->topic, parcel.topic_id)
+    entry_for(request.topics, parcel.partition->topic, parcel.route.topic_id)
         .partitions.push_back({parcel.partition->partition, parcel.batch->encoded});
   }
 
@@ -120,7 +121,7 @@ Result<void> Sender::send_due_batches(Session& session) {
     return {};
   }
   for (const Parcel& parcel : flights_.back().parcels) {
-    parcel.queue->succeed(parcel.batch, parcel.topic_id, {}, {});
+    parcel.queue->succeed(parcel.batch, parcel.route.topic_id, {}, {});
   }
   flights_.pop_back();
   failures_ = 0;
@@ -131,9 +132,10 @@ Result<void> Sender::send_due_batches(Session& session) {
 Result<void> Sender::collect_answer(Session& session) {
   wait(env_, flight_sent_, [&] { return !flights_.empty() && flights_.front().ticket; });
   const Flight& flight = flights_.front();
-  const wire::ProduceResponse response = TRY(session.receive(*flight.ticket, flight.deadline));
+  const wire::ProduceResponse response = TRY(await_answer(session, flight));
+  brokers_.metadata().learn_addresses(response.node_endpoints);
   for (const Parcel& parcel : flight.parcels) {
-    settle(parcel, find_answer(response, *parcel.partition, parcel.topic_id));
+    settle(parcel, find_answer(response, *parcel.partition, parcel.route.topic_id));
   }
   flights_.pop_front();
   failures_ = 0;
@@ -141,18 +143,42 @@ Result<void> Sender::collect_answer(Session& session) {
   return {};
 }
 
+// A leader that is paused or cut off is not waited for once another has taken its place.
+Result<wire::ProduceResponse> Sender::await_answer(Session& session, const Flight& flight) {
+  while (true) {
+    const Instant look_up_at = std::min(flight.deadline, env_.clock.after(Brokers::patience));
+    Result<wire::ProduceResponse> response = session.receive(*flight.ticket, look_up_at);
+    if (response.code() != ErrorCode::request_timed_out || look_up_at == flight.deadline) {
+      return response;
+    }
+    const auto has_moved = [&](const Parcel& parcel) { return has_another_leader(parcel); };
+    if (std::ranges::any_of(flight.parcels, has_moved)) {
+      return Error{ErrorCode::request_timed_out, "the leader was replaced before it answered"};
+    }
+  }
+}
+
+bool Sender::has_another_leader(const Parcel& parcel) const {
+  const std::optional<Route> route = brokers_.metadata().route(*parcel.partition);
+  return route && route->leader.node != broker_;
+}
+
 void Sender::settle(const Parcel& parcel, const wire::ProduceResponse::Partition* answer) {
   if (answer == nullptr) {
     fail(parcel, {ErrorCode::network_exception, "the response leaves this partition out"});
   } else if (answer->error == ErrorCode::none) {
-    parcel.queue->succeed(parcel.batch, parcel.topic_id, answer->base_offset,
+    parcel.queue->succeed(parcel.batch, parcel.route.topic_id, answer->base_offset,
                           answer->log_append_time);
   } else if (answer->error == ErrorCode::duplicate_sequence_number) {
-    parcel.queue->succeed(parcel.batch, parcel.topic_id, {}, {});
+    parcel.queue->succeed(parcel.batch, parcel.route.topic_id, {}, {});
   } else {
     if (is_retriable(answer->error)) accumulator_.want_metadata();
     const std::string name{name_of(answer->error)};
-    fail(parcel, {answer->error, answer->error_message.value_or(name)});
+    const Error error{answer->error, answer->error_message.value_or(name)};
+    const bool knows_better = brokers_.metadata().follow_hint(
+        *parcel.partition, parcel.route.topic_id, answer->current_leader);
+    if (knows_better) return parcel.queue->fail(parcel.batch, error, env_.clock.now());
+    fail(parcel, error);
   }
 }
 

@@ -28,7 +28,7 @@ class Sender {
  private:
   struct Parcel {
     const TopicPartition* partition = nullptr;
-    TopicId topic_id;
+    Route route;
     PartitionQueue* queue = nullptr;
     BatchHandle batch;
   };
@@ -47,6 +47,8 @@ class Sender {
   std::vector<Parcel> take_due_batches();
   Result<void> send_due_batches(Session& session);
   Result<void> collect_answer(Session& session);
+  Result<wire::ProduceResponse> await_answer(Session& session, const Flight& flight);
+  bool has_another_leader(const Parcel& parcel) const;
   void settle(const Parcel& parcel, const wire::ProduceResponse::Partition* answer);
   void fail(const Parcel& parcel, const Error& error);
   void announce_progress();

@@ -7,8 +7,13 @@ namespace reprise::client {
 Result<std::unique_ptr<Session>> Session::open(const Env& env, const Address& address,
                                                const ClientSettings& settings) {
   const Instant connected_by = env.clock.after(settings.connection_setup_timeout);
-  auto session = std::make_unique<Session>(
-      TRY(wire::Channel::connect(env, address, connected_by, settings.client_id)));
+  Result<wire::Channel> channel =
+      wire::Channel::connect(env, address, connected_by, settings.client_id);
+  // Callers go by is_retriable(), and a broker that refuses connections may be restarting.
+  if (channel.code() == ErrorCode::broker_not_available) {
+    return Error{ErrorCode::network_exception, channel.error().message};
+  }
+  auto session = std::make_unique<Session>(TRY(std::move(channel)));
 
   // Every broker since Kafka 2.4 knows this version, so one question is enough.
   constexpr Version known_to_all = 3;
