@@ -1,6 +1,9 @@
 #include "sim/world/drive.hpp"
 
+#include <algorithm>
+#include <limits>
 #include <stdexcept>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -65,6 +68,46 @@ void Drive::lose_power() {
   } else {
     files_.root().lose_power(damage_);
   }
+}
+
+std::uint64_t Drive::durable_size(std::string_view path) const {
+  return or_throw(files_.file(path), path)->durable_size();
+}
+
+void Drive::flip_bit(std::string_view path, std::uint64_t bit) {
+  or_throw(files_.file(path), path)->flip_bit(bit);
+}
+
+void Drive::write_back(std::string_view path) {
+  overwrite(path, 0, {});
+}
+
+Remedy Drive::afflict(DiskTrouble trouble) {
+  std::optional<std::uint64_t> capacity;
+  if (trouble.free_bytes) capacity = files_.total_size() + *trouble.free_bytes;
+  const auto added = afflictions_.insert(afflictions_.end(), {std::move(trouble), capacity});
+  return [this, added] { afflictions_.erase(added); };
+}
+
+bool Drive::draw_failure(DiskOperation operation, std::string_view path) {
+  for (const auto& [trouble, capacity] : afflictions_) {
+    if (trouble.failing.contains(operation) && damage_.one_in(trouble.one_in)) return true;
+  }
+  return fails && fails(operation, path);
+}
+
+Duration Drive::slowness() const {
+  Duration sum{};
+  for (const Affliction& affliction : afflictions_) sum += affliction.trouble.delay;
+  return sum;
+}
+
+std::uint64_t Drive::room() const {
+  std::uint64_t least = std::numeric_limits<std::uint64_t>::max();
+  for (const auto& [trouble, capacity] : afflictions_) {
+    if (capacity) least = std::min(least, *capacity - std::min(*capacity, files_.total_size()));
+  }
+  return least;
 }
 
 }  // namespace reprise::sim

@@ -2,7 +2,10 @@
 
 #include <cstdint>
 #include <functional>
+#include <list>
 #include <memory>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +13,7 @@
 #include "core/env/disk.hpp"
 #include "sim/world/file_system.hpp"
 #include "sim/world/random_stream.hpp"
+#include "sim/world/remedy.hpp"
 
 namespace reprise::sim {
 
@@ -28,6 +32,17 @@ enum class DiskOperation {
   truncate,
   sync,
   drop_cache,
+};
+
+struct DiskTrouble {
+  // Each sync takes about so much longer, and now and then another operation up to so much.
+  Duration delay{};
+  // Files may grow by so much in all, and by what is freed. A write that does not fit is cut short
+  // and fails; with no room at all, no file or directory is made either.
+  std::optional<std::uint64_t> free_bytes;
+  // These fail with an input/output error, one time in so many.
+  std::set<DiskOperation> failing;
+  std::uint64_t one_in = 1;
 };
 
 struct DriveCounters {
@@ -60,6 +75,16 @@ class Drive {
   // Half of the time all that was not synced is lost. Otherwise each file and each directory meets
   // a fate of its own.
   void lose_power();
+  // For when no process runs.
+  void wipe() { files_ = {}; }
+
+  // The bytes at a file's beginning that are on the platter. One of their bits can be flipped.
+  std::uint64_t durable_size(std::string_view path) const;
+  void flip_bit(std::string_view path, std::uint64_t bit);
+  // Syncs a file, as the kernel may at any time.
+  void write_back(std::string_view path);
+
+  Remedy afflict(DiskTrouble trouble);
 
   std::size_t open_files() const { return static_cast<std::size_t>(open_token_.use_count() - 1); }
 
@@ -74,7 +99,17 @@ class Drive {
  private:
   friend class ProcessDisk;
 
+  struct Affliction {
+    DiskTrouble trouble;
+    std::optional<std::uint64_t> capacity;
+  };
+
+  bool draw_failure(DiskOperation operation, std::string_view path);
+  Duration slowness() const;
+  std::uint64_t room() const;
+
   FileSystem files_;
+  std::list<Affliction> afflictions_;
   RandomStream timing_;
   RandomStream damage_;
   std::shared_ptr<const void> open_token_ = std::make_shared<char>();  // Each open file holds one.

@@ -6,6 +6,22 @@
 
 namespace reprise::sim {
 
+Remedy Fabric::hinder(Hindrance hindrance) {
+  timeline_.record("hinder", hindrance.cuts, hindrance.delay.count());
+  const auto added = hindrances_.insert(hindrances_.end(), std::move(hindrance));
+  for (auto& [ends, way] : links_) way.hinder(*added);
+  return [this, added] {
+    timeline_.record("clear");
+    for (auto& [ends, way] : links_) way.clear(*added);
+    hindrances_.erase(added);
+  };
+}
+
+bool Fabric::is_clear(std::string_view one, std::string_view other) {
+  return !link(host_named(one), host_named(other)).hinders_all_flows() &&
+         !link(host_named(other), host_named(one)).hinders_all_flows();
+}
+
 void Fabric::stall(std::string_view machine, Duration duration) {
   timeline_.record("stall", stable_hash(machine), duration.count());
   Host& host = host_named(machine);
@@ -41,7 +57,11 @@ Host* Fabric::find_host(std::string_view name) {
 }
 
 Link& Fabric::link(Host& from, Host& to) {
-  return links_.try_emplace({from.name, to.name}, seed_, from, to).first->second;
+  const auto [entry, is_new] = links_.try_emplace({from.name, to.name}, seed_, from, to);
+  if (is_new) {
+    for (const Hindrance& hindrance : hindrances_) entry->second.hinder(hindrance);
+  }
+  return entry->second;
 }
 
 void Fabric::power_off(std::string_view machine) {

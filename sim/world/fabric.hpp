@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <list>
 #include <map>
 #include <memory>
 #include <string>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "sim/world/link.hpp"
+#include "sim/world/remedy.hpp"
 #include "sim/world/timeline.hpp"
 
 namespace reprise::sim {
@@ -21,6 +23,10 @@ class Socket;
 class Fabric {
  public:
   Fabric(Timeline& timeline, std::uint64_t seed) : timeline_(timeline), seed_(seed) {}
+
+  Remedy hinder(Hindrance hindrance);
+  // Whether nothing hinders them either way, unless it is on one port alone.
+  bool is_clear(std::string_view one, std::string_view other);
 
   // For so long nothing arrives, either way, and no connection is made. Nothing is lost.
   void stall(std::string_view machine, Duration duration);
@@ -52,6 +58,7 @@ class Fabric {
   std::uint64_t seed_;
   std::map<std::string, Host, std::less<>> hosts_;
   std::map<std::pair<std::string_view, std::string_view>, Link> links_;
+  std::list<Hindrance> hindrances_;
   std::vector<std::weak_ptr<Socket>> sockets_;
 };
 

@@ -14,6 +14,7 @@ namespace reprise::sim {
 class FileSystem {
  public:
   StoredDirectory& root() { return *root_; }
+  std::uint64_t total_size() const { return root_->total_size(); }
 
   Result<Inode> find(std::string_view path) const;
   Result<std::shared_ptr<StoredFile>> file(std::string_view path) const;

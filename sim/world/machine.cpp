@@ -8,7 +8,10 @@
 namespace reprise::sim {
 
 Machine::Machine(Universe& universe, std::string name)
-    : universe_(universe), name_(std::move(name)), drive_(universe.options.seed, name_) {
+    : universe_(universe),
+      name_(std::move(name)),
+      drive_(universe.options.seed, name_),
+      clock_(universe.timeline, [this] { reschedule_processes(); }) {
   universe_.fabric.add_host(name_);
 }
 
@@ -39,6 +42,19 @@ void Machine::power_loss() {
   cut_processes();
   drive_.lose_power();
   kill_processes();
+}
+
+Remedy Machine::pause() {
+  universe_.timeline.record("pause", stable_hash(name_));
+  ++pauses_;
+  return [this] {
+    --pauses_;
+    reschedule_processes();
+  };
+}
+
+void Machine::reschedule_processes() {
+  for (const auto& process : processes_) process->reschedule();
 }
 
 void Machine::cut_processes() {

@@ -7,6 +7,7 @@
 
 #include "core/env/env.hpp"
 #include "sim/world/drive.hpp"
+#include "sim/world/machine_clock.hpp"
 #include "sim/world/random_stream.hpp"
 
 namespace reprise::sim {
@@ -17,7 +18,7 @@ struct Universe;
 // A process's main function. The process ends when it returns.
 using Program = std::function<void(const Env&)>;
 
-// A host name, a drive that outlives processes, and the processes that run there.
+// A host name, a drive and clocks that outlive processes, and the processes that run there.
 class Machine {
  public:
   Machine(Universe& universe, std::string name);
@@ -27,6 +28,7 @@ class Machine {
 
   const std::string& name() const { return name_; }
   Drive& drive() { return drive_; }
+  MachineClock& clock() { return clock_; }
 
   // Starts a process, beside any that are running, and brings back the power if it was lost.
   Process& boot(Program program);
@@ -41,13 +43,21 @@ class Machine {
   // nothing until the next boot.
   void power_loss();
 
+  // Like SIGSTOP of every process, and of any that is booted meanwhile. No task runs, but the
+  // clocks and the kernel go on: connections are accepted, and bytes and timers pile up.
+  Remedy pause();
+  bool paused() const { return pauses_ > 0; }
+
  private:
+  void reschedule_processes();
   void cut_processes();
   void kill_processes();
 
   Universe& universe_;
   std::string name_;
   Drive drive_;
+  MachineClock clock_;
+  int pauses_ = 0;
   // Those that have ended stay, so that a stray handle never dangles.
   std::vector<std::unique_ptr<Process>> processes_;
 };

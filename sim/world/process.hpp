@@ -5,6 +5,7 @@
 #include "core/env/env.hpp"
 #include "core/fiber/scheduler.hpp"
 #include "sim/world/machine.hpp"
+#include "sim/world/process_clock.hpp"
 #include "sim/world/process_disk.hpp"
 #include "sim/world/process_network.hpp"
 #include "sim/world/universe.hpp"
@@ -13,7 +14,7 @@ namespace reprise::sim {
 
 // One run of a program on a machine: its Env and its tasks. Which of the ready tasks runs next is
 // drawn from the seed. Running takes no simulated time.
-class Process final : private Clock, private Workers, private Logger, private Probes {
+class Process final : private Workers, private Logger, private Probes {
  public:
   // Each boot of a machine has a number, which keys its random streams.
   Process(Universe& universe, Machine& machine, std::size_t boot, Program program);
@@ -29,12 +30,10 @@ class Process final : private Clock, private Workers, private Logger, private Pr
   // Kills nothing yet, but nothing that the process does has an effect any more.
   void cut();
 
- private:
-  Instant now() const override;
-  Timestamp wall() const override;
-  Timer wake_at(Instant due, Task& task) override;
-  void cancel(Timer timer) override;
+  // Its machine has resumed, or its clock has changed its rate.
+  void reschedule();
 
+ private:
   Future<void> run(std::function<void()> job) override;
 
   bool enabled(Level level) const override;
@@ -44,16 +43,17 @@ class Process final : private Clock, private Workers, private Logger, private Pr
   bool takes(std::string_view turn) override { return universe_.probes.takes(turn); }
   void witness(const Fact& fact) override;
 
+  bool may_run() const;
   void schedule_turn();
   void take_turn();
   void resume_one();
 
   Universe& universe_;
-  const std::string& machine_name_;
+  const Machine& machine_;
   const std::uint64_t id_;
   RandomStream scheduling_;
   RandomStream random_;
-  const Instant origin_;
+  ProcessClock clock_;
   ProcessDisk disk_;
   ProcessNetwork network_;
   Scheduler scheduler_;

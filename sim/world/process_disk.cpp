@@ -17,6 +17,14 @@ Error disk_error(DiskOperation operation, std::string_view path, const Error& ca
               verbs.at(static_cast<std::size_t>(operation)), path, cause.message);
 }
 
+Error no_space() {
+  return {.message = "No space left on device"};
+}
+
+bool is_sync(DiskOperation operation) {
+  return operation == DiskOperation::sync || operation == DiskOperation::sync_directory;
+}
+
 }  // namespace
 
 template <class Effect, class T>
@@ -52,12 +60,7 @@ class ProcessDisk::OpenFile final : public File {
   Future<void> write(std::uint64_t position, std::vector<Bytes> pieces) override {
     return disk_.perform(DiskOperation::write, path_,
                          [&disk = disk_, file = stored_, position, whole = join(pieces)] {
-                           const Bytes bytes = disk.dying_ ? tear(whole, disk.drive_) : whole;
-                           disk.timeline_.record("write", position, bytes.size());
-                           ++disk.drive_.counters.writes;
-                           disk.drive_.counters.bytes_written += bytes.size();
-                           file->write(position, bytes);
-                           return Result<void>{};
+                           return disk.write_now(*file, position, whole);
                          });
   }
 
@@ -105,11 +108,6 @@ class ProcessDisk::OpenFile final : public File {
   const Extents& content() const { return stored_->content(); }
 
  private:
-  static Bytes tear(const Bytes& bytes, Drive& drive) {
-    if (drive.damage_.one_in(2)) return bytes;
-    return bytes.slice(0, drive.damage_.below(bytes.size() + 1));
-  }
-
   ProcessDisk& disk_;
   std::string path_;
   std::shared_ptr<StoredFile> stored_;
@@ -135,6 +133,7 @@ ProcessDisk::ProcessDisk(Timeline& timeline, Drive& drive)
 Future<std::shared_ptr<File>> ProcessDisk::open(std::string path, Open mode) {
   return perform(DiskOperation::open, path, [this, path, mode]() -> Result<std::shared_ptr<File>> {
     ++drive_.counters.opens;
+    if (mode == Open::or_create) TRY(find_room_for(path));
     const auto stored = TRY(drive_.files_.open(path, mode));
     return std::make_shared<OpenFile>(*this, path, stored);
   });
@@ -151,8 +150,10 @@ Future<std::vector<DirectoryEntry>> ProcessDisk::list(std::string directory) {
 }
 
 Future<void> ProcessDisk::make_directory(std::string path) {
-  return perform(DiskOperation::make_directory, path,
-                 [this, path] { return drive_.files_.make_directory(path); });
+  return perform(DiskOperation::make_directory, path, [this, path]() -> Result<void> {
+    TRY(find_room_for(path));
+    return drive_.files_.make_directory(path);
+  });
 }
 
 Future<void> ProcessDisk::rename(std::string from, std::string to) {
@@ -219,9 +220,40 @@ void ProcessDisk::complete_after(Duration delay, std::function<void()> complete)
   under_way_.emplace(id, UnderWay{ticket, std::move(complete)});
 }
 
+Result<void> ProcessDisk::write_now(StoredFile& file, std::uint64_t position, Bytes bytes) {
+  RandomStream& damage = drive_.damage_;
+  if (dying_ && !damage.one_in(2)) bytes = bytes.slice(0, damage.below(bytes.size() + 1));
+  const std::uint64_t size = file.content().size();
+  const std::uint64_t growth =
+      position + bytes.size() - std::clamp(size, position, position + bytes.size());
+  const std::uint64_t excess = growth == 0 ? 0 : growth - std::min(growth, drive_.room());
+  bytes = bytes.slice(0, bytes.size() - excess);
+
+  timeline_.record("write", position, bytes.size());
+  ++drive_.counters.writes;
+  drive_.counters.bytes_written += bytes.size();
+  file.write(position, std::move(bytes));
+  if (excess > 0) return no_space();
+  return {};
+}
+
+Result<void> ProcessDisk::find_room_for(const std::string& path) const {
+  if (drive_.room() == 0 && !drive_.exists(path)) return no_space();
+  return {};
+}
+
 Duration ProcessDisk::draw_delay(DiskOperation operation) {
+  const Duration healthy = draw_healthy_delay(operation);
+  const Duration slowness = drive_.slowness();
+  if (slowness == 0ns) return healthy;
   RandomStream& random = drive_.timing_;
-  if (operation == DiskOperation::sync || operation == DiskOperation::sync_directory) {
+  if (is_sync(operation)) return healthy + random.duration(slowness / 2, slowness * 3 / 2);
+  return random.one_in(8) ? healthy + random.duration(0ns, slowness) : healthy;
+}
+
+Duration ProcessDisk::draw_healthy_delay(DiskOperation operation) {
+  RandomStream& random = drive_.timing_;
+  if (is_sync(operation)) {
     return random.one_in(32) ? random.duration(3ms, 40ms) : random.duration(100us, 3ms);
   }
   if (!random.one_in(delay_one_in_)) return 0ns;
@@ -231,7 +263,7 @@ Duration ProcessDisk::draw_delay(DiskOperation operation) {
 Result<void> ProcessDisk::admit(DiskOperation operation, const std::string& path,
                                 const std::function<void()>& on_disk_error) {
   if (dead_ || (dying_ && drive_.damage_.one_in(2))) return Error{.message = "the process is dead"};
-  if (!drive_.fails || !drive_.fails(operation, path)) return {};
+  if (!drive_.draw_failure(operation, path)) return {};
   if (on_disk_error) on_disk_error();
   return Error{.message = "Input/output error"};
 }

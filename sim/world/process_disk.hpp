@@ -49,7 +49,10 @@ class ProcessDisk final : public Disk {
   Future<T> perform(DiskOperation operation, const std::string& path, Effect effect,
                     std::function<void()> on_disk_error = {});
   void complete_after(Duration delay, std::function<void()> complete);
+  Result<void> write_now(StoredFile& file, std::uint64_t position, Bytes bytes);
+  Result<void> find_room_for(const std::string& path) const;
   Duration draw_delay(DiskOperation operation);
+  Duration draw_healthy_delay(DiskOperation operation);
   Result<void> admit(DiskOperation operation, const std::string& path,
                      const std::function<void()>& on_disk_error);
 

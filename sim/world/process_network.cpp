@@ -37,7 +37,7 @@ Future<std::shared_ptr<Connection>> ProcessNetwork::connect(Address address) {
   const bool is_local = is_loopback(address.host) || is_wildcard(address.host);
   Host* server = is_local ? &host_ : fabric_.find_host(address.host);
   if (server == nullptr) return network_error("connect to", address, "Name or service not known");
-  const Attempt attempt{std::move(address), *server, {}};
+  const Attempt attempt{std::move(address), *server, timeline_.now(), {}};
   dial(attempt);
   return attempt.promise.future();
 }
@@ -56,7 +56,7 @@ void ProcessNetwork::cut() {
 void ProcessNetwork::dial(const Attempt& attempt) {
   Link& link = fabric_.link(host_, attempt.server);
   const Duration start = std::max(timeline_.now(), link.stalled_until());
-  timeline_.at(start + link.draw_delay(), [this, attempt] { arrive(attempt); });
+  timeline_.at(start + link.draw_delay(attempt.flow()), [this, attempt] { arrive(attempt); });
 }
 
 void ProcessNetwork::arrive(const Attempt& attempt) {
@@ -66,11 +66,29 @@ void ProcessNetwork::arrive(const Attempt& attempt) {
     attempt.server.when_powered.emplace_back([this, attempt] { dial(attempt); });
   } else if (timeline_.now() < fabric_.link(host_, attempt.server).stalled_until()) {
     dial(attempt);
+  } else if (is_cut(attempt)) {
+    dial_later(attempt);
   } else {
     const auto outcome = establish(attempt);
     timeline_.record("connect", stable_hash(attempt.server.name), outcome.ok());
-    timeline_.after(fabric_.link(attempt.server, host_).draw_delay(),
+    timeline_.after(fabric_.link(attempt.server, host_).draw_delay(attempt.flow().reversed()),
                     [promise = attempt.promise, outcome] { promise.complete(outcome); });
+  }
+}
+
+// A handshake needs both ways, and so does a refusal.
+bool ProcessNetwork::is_cut(const Attempt& attempt) {
+  return fabric_.link(host_, attempt.server).is_cut(attempt.flow()) ||
+         fabric_.link(attempt.server, host_).is_cut(attempt.flow().reversed());
+}
+
+// As Linux does: after one second, then two, then four, for about two minutes.
+void ProcessNetwork::dial_later(const Attempt& attempt) {
+  const Duration waited = timeline_.now() - attempt.began;
+  if (waited < std::chrono::minutes{2}) {
+    timeline_.after(waited + std::chrono::seconds{1}, [this, attempt] { dial(attempt); });
+  } else {
+    attempt.promise.complete(network_error("connect to", attempt.address, "Connection timed out"));
   }
 }
 

@@ -25,11 +25,16 @@ class ProcessNetwork final : public Network {
   struct Attempt {
     Address address;
     Host& server;
+    Duration began;
     Promise<std::shared_ptr<Connection>> promise;
+
+    Flow flow() const { return {.to_port = address.port}; }
   };
 
   void dial(const Attempt& attempt);
   void arrive(const Attempt& attempt);
+  bool is_cut(const Attempt& attempt);
+  void dial_later(const Attempt& attempt);
   Result<std::shared_ptr<Connection>> establish(const Attempt& attempt);
   std::uint16_t pick_port();
 

@@ -72,7 +72,7 @@ Future<Bytes> Socket::receive(std::size_t at_least, std::size_t at_most) {
 Future<void> Socket::send(std::vector<Chunk> chunks) {
   invariant(!sending_, "one send is under way at a time");
   if (closed_ || heard_ == Ending::reset) return error("send to");
-  const Duration due = timeline_.now() + link_.draw_delay();
+  const Duration due = timeline_.now() + link_.draw_delay(flow());
   for (Chunk& chunk : chunks) {
     if (size_of(chunk) == 0) continue;
     outgoing_size_ += size_of(chunk);
@@ -165,7 +165,7 @@ void Socket::complete_what_can_be() {
 void Socket::end_with(Ending ending) {
   if (heard_ == Ending::reset || to_send_ >= ending) return;
   to_send_ = ending;
-  ending_due_ = timeline_.now() + link_.draw_delay();
+  ending_due_ = timeline_.now() + link_.draw_delay(flow());
   schedule_delivery();
 }
 
@@ -184,7 +184,8 @@ void Socket::schedule_delivery() {
   if (outgoing_.empty() && to_send_ == Ending::none) return;
   // A reset does not wait for a peer that does not read.
   if (!outgoing_.empty() && peer_->room() == 0 && to_send_ != Ending::reset) return;
-  const Duration due = outgoing_.empty() ? ending_due_ : outgoing_.front().due;
+  Duration due = outgoing_.empty() ? ending_due_ : outgoing_.front().due;
+  if (outage_) due = std::max(due, outage_->next_try);
   delivery_scheduled_ = true;
   timeline_.at(std::max(due, link_.stalled_until()), [self = self_.lock()] {
     self->delivery_scheduled_ = false;
@@ -196,11 +197,14 @@ void Socket::schedule_delivery() {
 void Socket::deliver() {
   const Duration now = timeline_.now();
   if (vanished_ || peer_->vanished_ || now < link_.stalled_until()) return;
+  if (link_.is_cut(flow())) return back_off();
+  outage_.reset();
   if (peer_->closed_ && !outgoing_.empty()) peer_->end_with(Ending::reset);
 
   RandomStream& random = link_.random();
   std::uint64_t budget = peer_->room();
   if (budget == 0 && to_send_ == Ending::reset) keep_outgoing(0);
+  budget = std::min(budget, link_.allowance(flow(), now));
   if (random.one_in(4)) {
     const std::uint64_t longest_piece = random.one_in(4) ? 8 : outgoing_size_ + 1;
     budget = std::min(budget, 1 + random.below(longest_piece));
@@ -209,7 +213,7 @@ void Socket::deliver() {
     if (!deliver_from_front(budget)) return sever();
   }
   if (!outgoing_.empty() && outgoing_.front().due <= now) {
-    outgoing_.front().due = now + random.duration(1us, 100us);
+    outgoing_.front().due = std::max(now, link_.busy_until()) + random.duration(1us, 100us);
   }
   complete_what_can_be();
   peer_->complete_what_can_be();
@@ -228,6 +232,7 @@ bool Socket::deliver_from_front(std::uint64_t& budget) {
   if (size_of(front) == 0) outgoing_.pop_front();
   outgoing_size_ -= size;
   budget -= size;
+  link_.spend(flow(), timeline_.now(), size);
 
   timeline_.record("deliver", link_.id(), local_.port, size, crc32c(bytes.view()));
   if (peer_->closed_) return true;
@@ -236,10 +241,32 @@ bool Socket::deliver_from_front(std::uint64_t& budget) {
   return true;
 }
 
+// Linux waits twice as long before each new try, and gives up after a quarter of an hour. Some
+// machines are set to give up far sooner. The peer finds out only when it next sends something.
+void Socket::back_off() {
+  const Duration now = timeline_.now();
+  if (!outage_) {
+    RandomStream& random = link_.random();
+    outage_ = {now, now + (random.one_in(4) ? random.duration(5s, 30s) : 15min)};
+  }
+  if (now < outage_->gives_up) {
+    const Duration wait = std::min<Duration>(now - outage_->began + 200ms, 2min);
+    outage_->next_try = std::min(now + wait, outage_->gives_up);
+    return;
+  }
+  timeline_.record("time out", link_.id(), local_.port);
+  timed_out_ = true;
+  outage_.reset();
+  keep_outgoing(0);
+  to_send_ = Ending::none;
+  close(Ending::none);
+}
+
 Error Socket::error(std::string_view verb) const {
   const char* cause = "the peer closed the connection";
   if (heard_ == Ending::reset) cause = "Connection reset by peer";
   if (closed_) cause = "the connection is closed";
+  if (timed_out_) cause = "Connection timed out";
   return fail(ErrorCode::network_exception, "cannot {} {}: {}", verb,
               to_string(Address{remote().host.name, remote().port}), cause);
 }

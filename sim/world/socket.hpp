@@ -52,6 +52,13 @@ class Socket {
     std::size_t at_most;
   };
 
+  // While what it sends is lost.
+  struct Outage {
+    Duration began;
+    Duration gives_up;
+    Duration next_try;
+  };
+
   Future<Bytes> receive(std::size_t at_least, std::size_t at_most);
   Future<void> send(std::vector<Chunk> chunks);
   void close(Ending ending);
@@ -66,7 +73,9 @@ class Socket {
   void schedule_delivery();
   void deliver();
   bool deliver_from_front(std::uint64_t& budget);
+  void back_off();
 
+  Flow flow() const { return {local_.port, remote().port}; }
   Error error(std::string_view verb) const;
 
   Timeline& timeline_;
@@ -77,12 +86,14 @@ class Socket {
   Socket* peer_ = nullptr;
   bool closed_ = false;
   bool vanished_ = false;
+  bool timed_out_ = false;
 
   std::deque<Packet> outgoing_;
   std::uint64_t outgoing_size_ = 0;
   Ending to_send_ = Ending::none;  // After all of `outgoing_`.
   Duration ending_due_{};
   bool delivery_scheduled_ = false;
+  std::optional<Outage> outage_;
   std::optional<Promise<void>> sending_;
 
   std::deque<Bytes> arrived_;

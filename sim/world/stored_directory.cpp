@@ -27,6 +27,14 @@ Inode StoredDirectory::find(std::string_view name) const {
   return look_up(cached_, name);
 }
 
+std::uint64_t StoredDirectory::total_size() const {
+  std::uint64_t total = 0;
+  for (const auto& [name, inode] : cached_) {
+    total += inode.file ? inode.file->content().size() : inode.directory->total_size();
+  }
+  return total;
+}
+
 void StoredDirectory::add(std::string_view name, Inode inode) {
   make({.inode = std::move(inode), .to = std::string{name}});
 }

@@ -30,6 +30,8 @@ class StoredDirectory {
 
   const Entries& entries() const { return cached_; }
   Inode find(std::string_view name) const;
+  // Of all files in it and below it.
+  std::uint64_t total_size() const;
 
   void add(std::string_view name, Inode inode);
   void rename(std::string_view from, std::string_view to);

@@ -64,6 +64,14 @@ void StoredFile::drop_cache() {
   for (const Change& change : unsynced_) change.apply_to(cached_);
 }
 
+void StoredFile::flip_bit(std::uint64_t bit) {
+  invariant(bit / 8 < durable_size(), "only what is on the platter rots");
+  const auto byte = static_cast<unsigned char>(*durable_.read(bit / 8, 1).data());
+  durable_.write(bit / 8, Bytes{std::string(1, static_cast<char>(byte ^ (1U << (bit % 8))))});
+  cache_misleads_ = true;
+  drop_cache();
+}
+
 void StoredFile::lose_unsynced() {
   drop_cache();
   if (unsynced_.empty()) return;

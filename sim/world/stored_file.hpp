@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 
@@ -26,6 +27,11 @@ class StoredFile {
   void fail_sync(std::uint64_t version);
   // Forgets what only a failed sync has left in the cache.
   void drop_cache();
+
+  // How much of the file's beginning the platter has.
+  std::uint64_t durable_size() const { return std::min(durable_.size(), cached_.size()); }
+  // On the platter, from where the cache then reads it again.
+  void flip_bit(std::uint64_t bit);
 
   void lose_unsynced();
   // Keeps all of the unsynced changes, or none, or the first so many, or sectors here and there.
