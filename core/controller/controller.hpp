@@ -1,9 +1,10 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
 
 #include "core/base/settings.hpp"
-#include "core/env/env.hpp"
+#include "core/env/scope.hpp"
 
 namespace reprise {
 
@@ -25,6 +26,19 @@ class Controller {
   // Serves the controller's requests on `peers`.
   Controller(const Env& env, Quorum& quorum, Peers& peers, ControllerSettings settings);
   ~Controller();
+
+ private:
+  struct Seat;
+
+  void serve_terms();
+
+  const Env& env_;
+  Quorum& quorum_;
+  Peers& peers_;
+  const ControllerSettings settings_;
+  // Shared with the handlers on `peers`, which may outlive this.
+  const std::shared_ptr<Seat> seat_;
+  Scope tasks_;
 };
 
 }  // namespace reprise

@@ -20,13 +20,20 @@ class ControllerClient {
   };
   // Tries until a controller has answered, which it does only when all that it went by is
   // committed. The one error is request_timed_out, after which the change may yet take effect.
+  // A copy that arrives after another has been granted does no harm.
   Result<Answer> ask(const Change& change, Effect effect, Instant deadline);
 
   // Renews the lease, and brings a fenced broker back if it has `applied` the record that fenced
-  // it. Fails with stale_broker_epoch or broker_id_not_registered if this life of it is over.
+  // it. Fails with stale_broker_epoch or broker_id_not_registered if this life of it is over,
+  // and with request_timed_out.
   Result<void> heartbeat(NodeId broker, BrokerEpoch epoch, Offset applied, Instant deadline);
 
  private:
+  template <class Request>
+  Result<typename Request::Response> call_controller(const Request& request, Instant deadline);
+  template <class Request>
+  Result<typename Request::Response> try_once(const Request& request, Instant deadline);
+
   const Env& env_;
   Quorum& quorum_;
 };
