@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/log/doubt.hpp"
 #include "core/log/leader_epochs.hpp"
 #include "core/log/producers.hpp"
 #include "core/log/segment.hpp"
@@ -20,11 +21,15 @@ struct SavedLog {
   Offset start{0};
   // Records below this were reported as synced. To find fewer is damage, not a torn write.
   Offset synced{0};
+  Offset committed{0};
   std::vector<SegmentSummary> segments;
-  LeaderEpochs epochs;
+  LeaderEpochs epochs;  // Up to `synced`.
   ProducerSnapshot producers;
+  SavedDoubt doubt;
   // Its files were about to be cut back to here, and may have been, without a sync.
   bool truncating = false;
+  // It is empty, and any segment in its folder is left from before it started afresh.
+  bool files_are_void = false;
   // It was found with no checkpoint, so any of its bytes may have been reported as synced.
   bool unvouched = false;
   // What the journal held for it when it was found damaged or absent, in case it is restored.
@@ -38,10 +43,13 @@ struct SavedLog {
     f(partition);
     f(start);
     f(synced);
+    f(committed);
     f(segments);
     f(epochs);
     f(producers);
+    f(doubt);
     f(truncating);
+    f(files_are_void);
     f(unvouched);
     f(unreplayed);
   }

@@ -11,6 +11,8 @@ namespace {
 // Bounds what recovery has to read, however fast the logs grow.
 constexpr std::size_t most_unsaved_bytes = 128 * 1024 * 1024;
 
+constexpr std::chrono::seconds pause_before_unhurried_checkpoint{1};
+
 }  // namespace
 
 void Committer::start() {
@@ -26,6 +28,13 @@ void Committer::add(const std::shared_ptr<Log>& log) {
 
 void Committer::remove(const Log& log) {
   logs_.erase(log.identity().id);
+}
+
+std::vector<std::shared_ptr<Log>> Committer::logs() const {
+  std::vector<std::shared_ptr<Log>> all;
+  all.reserve(logs_.size());
+  for (const auto& [id, log] : logs_) all.push_back(log);
+  return all;
 }
 
 void Committer::queue_write(Log::Lease log) {
@@ -60,7 +69,7 @@ Result<void> Committer::sync_round(const std::vector<Log::Lease>& logs) {
   std::uint64_t room = journal_.room();
   for (const Log::Lease& log : logs) {
     std::optional<JournalEntry> entry = log->take_journal_entry();
-    if (!log->writable() || (entry && entry->batches.empty())) continue;
+    if (!log->writable_ || (entry && entry->batches.empty())) continue;
     if (entry && Journal::cost_of(*entry) <= room) {
       room -= Journal::cost_of(*entry);
       entries.push_back(std::move(*entry));
@@ -93,14 +102,22 @@ Result<void> Committer::journal(std::vector<JournalEntry> entries, const std::ve
 Result<void> Committer::note_synced(const std::vector<Log*>& logs) {
   std::vector<JournalEntry> notes;
   notes.reserve(logs.size());
-  for (const Log* log : logs) notes.push_back({log->identity().id, log->synced()});
-  if (notes.empty() || notes.size() * Journal::cost_of(notes.front()) > journal_.room()) return {};
+  std::uint64_t cost = 0;
+  for (const Log* log : logs) {
+    notes.push_back(log->note_of(log->synced()));
+    cost += Journal::cost_of(notes.back());
+  }
+  if (notes.empty() || cost > journal_.room()) return {};
   return journal_.append(std::move(notes), Journal::Durability::written);
 }
 
 void Committer::request_checkpoint() {
   checkpoint_wanted_ = true;
   checkpoint_news_.notify();
+}
+
+void Committer::request_checkpoint_soon() {
+  if (!std::exchange(checkpoint_wanted_soon_, true)) checkpoint_news_.notify();
 }
 
 Result<void> Committer::checkpoint() {
@@ -111,21 +128,22 @@ Result<void> Committer::checkpoint() {
 }
 
 Result<void> Committer::checkpoint_everything() {
-  for (const auto& [id, log] : logs_) {
-    if (log->writable() && log->end() > log->saved_.end()) log->must_save_ = true;
-  }
+  for (const auto& [id, log] : logs_) log->set_caching(false);
   return checkpoint();
 }
 
 void Committer::keep_checkpointing() {
-  const auto has_news = [](const auto& entry) { return entry.second->must_save_; };
+  const auto has_news = [](const auto& entry) { return entry.second->has_news(); };
   for (;;) {
     const Instant due = env_.clock.after(checkpoint_interval_);
-    wait_until(env_, checkpoint_news_, due, [&] { return checkpoint_wanted_; });
+    const Instant rested = std::min(due, env_.clock.after(pause_before_unhurried_checkpoint));
+    wait_until(env_, checkpoint_news_, due,
+               [&] { return checkpoint_wanted_ || checkpoint_wanted_soon_; });
+    wait_until(env_, checkpoint_news_, rested, [&] { return checkpoint_wanted_; });
     if (!health_) return;
-    if (!std::exchange(checkpoint_wanted_, false) && std::ranges::none_of(logs_, has_news)) {
-      continue;
-    }
+    const bool wanted = checkpoint_wanted_ || checkpoint_wanted_soon_;
+    checkpoint_wanted_ = checkpoint_wanted_soon_ = false;
+    if (!wanted && std::ranges::none_of(logs_, has_news)) continue;
 
     ++checkpoints_begun_;
     check(take_checkpoint());
@@ -140,10 +158,11 @@ Result<void> Committer::take_checkpoint() {
   unsaved_bytes_ = 0;
   std::vector<Log::Lease> changed;
   for (const auto& [id, log] : logs_) {
-    if (log->must_save_) changed.emplace_back(*log);
-  }
-  for (const auto& [id, log] : logs_) {
-    if (!log->must_save_) checkpoint.logs.push_back(log->saved_);
+    if (log->has_news()) {
+      changed.emplace_back(*log);
+    } else {
+      checkpoint.logs.push_back(log->as_last_saved());
+    }
   }
   const std::size_t unchanged = checkpoint.logs.size();
   for (const Log::Lease& log : changed) checkpoint.logs.push_back(log->capture());
@@ -166,9 +185,11 @@ void Committer::check(const Result<void>& outcome) {
 void Committer::fail(const Error& cause) {
   if (!health_) return;
   health_ = Error{ErrorCode::kafka_storage_error, cause.message};
-  env_.log.error("{}; {} takes no more writes until the broker restarts", cause.message, folder_);
+  env_.log.error("{}; {} takes no more writes until it has been opened again", cause.message,
+                 folder_);
   for (const auto& [id, log] : logs_) log->refuse_writes(health_.error());
   checkpoint_news_.notify();
+  failure_.notify();
 }
 
 }  // namespace reprise

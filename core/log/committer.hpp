@@ -33,22 +33,28 @@ class Committer {
   void start();
   void add(const std::shared_ptr<Log>& log);
   void remove(const Log& log);
+  std::vector<std::shared_ptr<Log>> logs() const;
   // Logs whose folders were missing at start. Checkpoints keep them, because one that came back
   // unknown would have all of its bytes taken for unsynced.
   std::vector<SavedLog>& absent() { return absent_; }
+  const std::vector<SavedLog>& absent() const { return absent_; }
 
   void queue_write(Log::Lease log);
   void queue_sync(Log::Lease log);
+  void spawn(std::function<void()> body) { tasks_.spawn(std::move(body)); }
   void count_unsaved(std::size_t bytes) { unsaved_bytes_ += bytes; }
 
   // One that begins after this call. The second waits until it is durable.
   void request_checkpoint();
   Result<void> checkpoint();
-  // Takes in the logs that cache their writes too.
+  // The same, but no sooner than a second after the last.
+  void request_checkpoint_soon();
+  // Takes in the logs that cache their writes too. They then sync until they are configured again.
   Result<void> checkpoint_everything();
 
   void fail(const Error& cause);
   Result<void> health() const { return health_; }
+  Signal& failure() { return failure_; }
 
  private:
   void keep_writing();
@@ -76,10 +82,12 @@ class Committer {
   std::uint64_t checkpoints_begun_ = 0;
   std::uint64_t checkpoints_done_ = 0;
   bool checkpoint_wanted_ = false;
+  bool checkpoint_wanted_soon_ = false;
   std::size_t unsaved_bytes_ = 0;
   Signal checkpoint_news_;
 
   Result<void> health_;
+  Signal failure_;
   Scope tasks_;
 };
 

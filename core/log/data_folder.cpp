@@ -1,23 +1,41 @@
 #include "core/log/data_folder.hpp"
 
+#include <algorithm>
+#include <set>
+
 #include "core/env/wait.hpp"
+#include "core/log/file_sync.hpp"
 #include "core/log/recovery.hpp"
 
 namespace reprise {
 namespace {
 
 Result<std::optional<Checkpoint>> read_checkpoint(const Env& env, const std::string& folder) {
-  auto checkpoint = read_sealed_file<Checkpoint>(env, path_in(folder, Checkpoint::file_name));
+  const std::string path = path_in(folder, Checkpoint::file_name);
+  if (TRY(await(env, env.disk.exists(path)))) {
+    const auto file = TRY(await(env, env.disk.open(path, Open::existing)));
+    TRY(distrust_cache(env, *file));
+  }
+  auto checkpoint = read_sealed_file<Checkpoint>(env, path);
   if (checkpoint.code() != ErrorCode::corrupt_message) return checkpoint;
   return fail(checkpoint.code(), "{}; move it away, and the next start reads every segment instead",
               checkpoint.error().message);
+}
+
+bool is_empty_folder(const Env& env, const std::string& path) {
+  const auto entries = await(env, env.disk.list(path));
+  return entries && entries->empty();
 }
 
 }  // namespace
 
 Result<std::unique_ptr<DataFolder>> DataFolder::open(const Env& env,
                                                      const FolderSettings& settings) {
-  ClaimedFolder claim = TRY(claim_folder(env, settings.path, settings.node));
+  return open(env, settings, TRY(claim_folder(env, settings.path, settings.node)));
+}
+
+Result<std::unique_ptr<DataFolder>> DataFolder::open(const Env& env, const FolderSettings& settings,
+                                                     ClaimedFolder claim) {
   std::unique_ptr<DataFolder> folder{new DataFolder{env, settings, std::move(claim)}};
   TRY(folder->recover());
   return folder;
@@ -29,7 +47,8 @@ DataFolder::DataFolder(const Env& env, const FolderSettings& settings, ClaimedFo
       claim_(std::move(claim)),
       open_files_(env),
       journal_(env, path_, settings.journal_bytes),
-      committer_(env, path_, journal_, settings.checkpoint_interval) {}
+      committer_(env, path_, journal_, settings.checkpoint_interval),
+      scrubber_(env, committer_, settings.scrub_interval, settings.scrub_bytes_per_second) {}
 
 Result<void> DataFolder::recover() {
   // A process that crashed may have left renames that a power loss could still undo.
@@ -38,17 +57,35 @@ Result<void> DataFolder::recover() {
   // Whatever can be refused for its version is read before anything is changed.
   const FoundFolders found = TRY(find_log_folders(env_, path_));
   std::map<LogId, Evidence> evidence = TRY(gather_evidence(found.logs));
+  remember_absent_logs(evidence, found);
 
-  for (const std::string& unused : found.unused) TRY(remove_unused_folder(env_, unused));
   TRY(run_concurrently(env_, found.logs.size(), [&](std::size_t i) {
     return recover_one(found.logs[i], evidence.at(found.logs[i].id));
   }));
-  for (const LogIdentity& log : found.logs) evidence.erase(log.id);
-  for (const auto& [id, of_absent] : evidence) {
-    if (of_absent.saved) committer_.absent().push_back(remember_absent(of_absent));
-  }
   committer_.start();
-  return committer_.checkpoint();
+  TRY(committer_.checkpoint());
+  for (const std::string& unused : found.unused) TRY(remove_unused_folder(env_, unused));
+
+  for (const std::shared_ptr<Log>& log : committer_.logs()) log->introduce();
+  for (const PartitionId& partition : missing()) {
+    env_.probes.witness({.kind = Fact::Kind::damaged, .partition = partition});
+  }
+  scrubber_.start();
+  return {};
+}
+
+void DataFolder::remember_absent_logs(std::map<LogId, Evidence>& evidence,
+                                      const FoundFolders& found) {
+  std::set<LogId> present;
+  for (const LogIdentity& log : found.logs) present.insert(log.id);
+  for (const auto& [id, of_log] : evidence) {
+    if (!of_log.saved || present.contains(id)) continue;
+    const bool was_being_removed = std::ranges::count(found.unused, unused_path(path_, id)) > 0;
+    if (!was_being_removed) committer_.absent().push_back(remember_absent(of_log));
+  }
+  for (const LogIdentity& log : found.logs) {
+    evidence.at(log.id).replaces_absent = find_absent(log.partition()) != nullptr;
+  }
 }
 
 Result<std::map<LogId, Evidence>> DataFolder::gather_evidence(
@@ -68,13 +105,6 @@ Result<void> DataFolder::recover_one(const LogIdentity& identity, const Evidence
   Recovered recovered = TRY(recover_log(open_files_, folder_of(identity), identity, evidence));
   const std::shared_ptr<Log> log = add(identity, std::move(recovered.contents));
   for (const Batch& batch : recovered.missing) log->append(batch);
-  if (!recovered.damage) return {};
-
-  const Error damage = fail(recovered.damage->code, "{} is damaged: {}", to_string(identity.name),
-                            recovered.damage->message);
-  env_.log.error("{}; it stays offline and untouched. See Recovery in docs/storage.md",
-                 damage.message);
-  log->close(damage);
   return {};
 }
 
@@ -97,58 +127,120 @@ std::shared_ptr<Log> DataFolder::find(const TopicId& topic, std::int32_t partiti
   return log == logs->second.end() ? nullptr : log->second;
 }
 
+const SavedLog* DataFolder::find_absent(PartitionId partition) const {
+  for (const SavedLog& absent : committer_.absent()) {
+    if (PartitionId{absent.topic, absent.partition} == partition) return &absent;
+  }
+  return nullptr;
+}
+
+std::vector<PartitionId> DataFolder::missing() const {
+  std::set<PartitionId> partitions;
+  for (const SavedLog& absent : committer_.absent()) {
+    if (!find(absent.topic, absent.partition)) partitions.insert({absent.topic, absent.partition});
+  }
+  return {partitions.begin(), partitions.end()};
+}
+
 Result<void> DataFolder::create(const TopicId& topic, const std::string& name,
                                 std::span<const std::int32_t> partitions) {
-  std::vector<LogIdentity> made;
+  TRY(health());
+  std::vector<LogIdentity> logs;
   Result<void> outcome;
-  const auto make = [&](std::size_t i) -> Result<void> {
+  const auto plan = [&](std::size_t i) -> Result<void> {
+    if (find(topic, partitions[i])) return {};
     const LogIdentity log{LogId{env_.random.next()}, topic, {name, partitions[i]}};
-    // One partition's trouble, such as a foreign folder in its place, must not stop the others.
-    if (Result<void> done = make_log_folder(env_, path_, log)) {
-      made.push_back(log);
+    const bool is_taken = TRY(await(env_, env_.disk.exists(folder_of(log))));
+    // One partition's trouble must not stop the others.
+    if (is_taken && !is_empty_folder(env_, folder_of(log))) {
+      outcome = fail(ErrorCode::kafka_storage_error, "{} is in the way; move it", folder_of(log));
     } else {
-      outcome = std::move(done);
+      logs.push_back(log);
     }
     return {};
   };
-  TRY(run_concurrently(env_, partitions.size(), make));
-
-  TRY(await(env_, env_.disk.sync_directory(path_)));
-  for (const LogIdentity& log : made) {
-    report_if_replacing(log);
-    add(log, empty_contents(open_files_, folder_of(log), log));
-  }
+  TRY(fail_unless(run_concurrently(env_, partitions.size(), plan)));
+  if (!logs.empty()) TRY(fail_unless(make_logs(logs)));
   return outcome;
 }
 
-void DataFolder::report_if_replacing(const LogIdentity& log) {
-  for (const SavedLog& absent : committer_.absent()) {
-    if (absent.topic != log.topic || absent.partition != log.name.partition) continue;
-    env_.log.error("{} was missing, and starts empty; it had reached offset {}", folder_of(log),
-                   absent.synced);
+// Ends with a checkpoint, without which nobody would notice if one of them went missing.
+Result<void> DataFolder::make_logs(const std::vector<LogIdentity>& logs) {
+  TRY(run_concurrently(env_, logs.size(), [&](std::size_t i) {
+    env_.probes.witness(
+        {.kind = Fact::Kind::created, .partition = logs[i].partition(), .offset = {0}});
+    return make_log_folder(env_, path_, logs[i]);
+  }));
+  TRY(await(env_, env_.disk.sync_directory(path_)));
+
+  for (const LogIdentity& log : logs) {
+    const SavedLog* absent = find_absent(log.partition());
+    if (absent != nullptr) {
+      env_.log.error("{} was missing, and starts empty; it had reached offset {}", folder_of(log),
+                     absent->synced);
+    }
+    add(log, empty_contents(open_files_, folder_of(log), log, absent != nullptr))->introduced_ =
+        true;
   }
+  return committer_.checkpoint();
 }
 
-Result<void> DataFolder::remove(const TopicId& topic) {
-  std::erase_if(committer_.absent(), [&](const SavedLog& log) { return log.topic == topic; });
-  const auto entry = topics_.extract(topic);
-  if (!entry) return {};
-  env_.log.info("topic {} is deleted: removing {} partition(s)",
-                entry.mapped().begin()->second->identity().name.topic, entry.mapped().size());
-  for (const auto& [partition, log] : entry.mapped()) {
-    log->close(fail(ErrorCode::unknown_topic_or_partition, "{} has been deleted",
-                    to_string(log->identity().name)));
-    committer_.remove(*log);
-  }
+Result<void> DataFolder::remove(const TopicId& topic, std::span<const std::int32_t> partitions) {
+  TRY(health());
+  std::vector<std::shared_ptr<Log>> logs;
+  for (const std::int32_t partition : partitions) {
+    const auto forgotten = std::erase_if(committer_.absent(), [&](const SavedLog& log) {
+      return log.topic == topic && log.partition == partition;
+    });
+    if (forgotten > 0) committer_.request_checkpoint_soon();
+    const std::shared_ptr<Log> log = find(topic, partition);
+    if (log || forgotten > 0) {
+      env_.probes.witness({.kind = Fact::Kind::removed, .partition = {topic, partition}});
+    }
+    if (!log) continue;
 
+    logs.push_back(log);
+    topics_.at(topic).erase(partition);
+    if (topics_.at(topic).empty()) topics_.erase(topic);
+    log->close(fail(ErrorCode::unknown_topic_or_partition, "{} has been removed from this broker",
+                    to_string(log->identity().name)));
+  }
+  if (logs.empty()) return {};
+  env_.log.info("removing {} partition(s) of topic {}", logs.size(),
+                logs.front()->identity().name.topic);
+  return fail_unless(remove_logs(logs));
+}
+
+// The renamed folders stay until a checkpoint has forgotten their logs, which a start would
+// otherwise report as missing.
+Result<void> DataFolder::remove_logs(const std::vector<std::shared_ptr<Log>>& logs) {
   std::vector<std::string> unused;
-  for (const auto& [partition, log] : entry.mapped()) {
+  for (const std::shared_ptr<Log>& log : logs) {
     log->wait_until_idle();
     unused.push_back(TRY(disuse_log_folder(env_, path_, log->identity())));
   }
   TRY(await(env_, env_.disk.sync_directory(path_)));
+  for (const std::shared_ptr<Log>& log : logs) committer_.remove(*log);
+  TRY(committer_.checkpoint());
   return run_concurrently(env_, unused.size(),
                           [&](std::size_t i) { return remove_unused_folder(env_, unused[i]); });
+}
+
+Result<void> DataFolder::fail_unless(const Result<void>& outcome) {
+  if (!outcome) committer_.fail(outcome.error());
+  return outcome;
+}
+
+// A data folder may hold names that begin with a dot even before it has an identity.
+Result<void> probe_disk(const Env& env, const std::string& path) {
+  constexpr std::size_t probe_size = 64 * 1024;
+  const std::string probe = path_in(path, ".probe");
+  TRY(await(env, env.disk.remove(probe)));
+  const Result<void> written = write_whole_file(env, probe, {Bytes{std::string(probe_size, '?')}});
+  const Result<void> removed = await(env, env.disk.remove(probe));
+  TRY(written);
+  TRY(removed);
+  return await(env, env.disk.sync_directory(path));
 }
 
 }  // namespace reprise

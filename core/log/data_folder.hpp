@@ -7,6 +7,7 @@
 
 #include "core/log/committer.hpp"
 #include "core/log/folder_identity.hpp"
+#include "core/log/scrubber.hpp"
 
 namespace reprise {
 
@@ -19,7 +20,7 @@ struct FolderSettings {
   std::chrono::milliseconds checkpoint_interval{};
   // Between the starts of two passes that check every batch, the first soon after opening. 0: none.
   std::chrono::milliseconds scrub_interval{};
-  std::int64_t scrub_bytes_per_second = 0;
+  std::int64_t scrub_bytes_per_second = 0;  // 0: no limit.
 };
 
 // A node's logs, and what they share: the lock, the journal, the checkpoint and the committer.
@@ -38,7 +39,7 @@ class DataFolder {
   Result<void> checkpoint_everything() { return committer_.checkpoint_everything(); }
   Result<void> health() const { return committer_.health(); }
   // Notified when health() fails.
-  Signal& failure();
+  Signal& failure() { return committer_.failure(); }
 
   const std::string& path() const { return path_; }
   const FolderIdentity& identity() const { return claim_.identity; }
@@ -50,7 +51,7 @@ class DataFolder {
   std::vector<PartitionId> missing() const;
 
   // For any one topic name, one of these at a time. After an error, some of the logs may have been
-  // made or removed.
+  // made or removed. A fault of the disk fails health(); a foreign folder in the way does not.
   Result<void> create(const TopicId& topic, const std::string& name,
                       std::span<const std::int32_t> partitions);
   Result<void> remove(const TopicId& topic, std::span<const std::int32_t> partitions);
@@ -62,7 +63,11 @@ class DataFolder {
   Result<std::map<LogId, Evidence>> gather_evidence(const std::vector<LogIdentity>& logs);
   Result<void> recover_one(const LogIdentity& identity, const Evidence& evidence);
   std::shared_ptr<Log> add(const LogIdentity& identity, LogContents contents);
-  void report_if_replacing(const LogIdentity& log);
+  void remember_absent_logs(std::map<LogId, Evidence>& evidence, const FoundFolders& found);
+  const SavedLog* find_absent(PartitionId partition) const;
+  Result<void> make_logs(const std::vector<LogIdentity>& logs);
+  Result<void> remove_logs(const std::vector<std::shared_ptr<Log>>& logs);
+  Result<void> fail_unless(const Result<void>& outcome);
   std::string folder_of(const LogIdentity& log) const;
 
   const Env& env_;
@@ -72,6 +77,7 @@ class DataFolder {
   Journal journal_;
   std::map<TopicId, TopicLogs> topics_;
   Committer committer_;
+  Scrubber scrubber_;
 };
 
 // Whether the disk under a data folder takes a write and a sync, now.

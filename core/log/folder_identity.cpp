@@ -6,6 +6,8 @@
 namespace reprise {
 namespace {
 
+constexpr std::string_view kafkas_identity_file = "meta.properties";
+
 // "a/b/c" gives ".", "a" and "a/b".
 std::vector<std::string> ancestors_of(const std::string& path) {
   std::vector<std::string> ancestors{path.starts_with('/') ? "/" : "."};
@@ -39,7 +41,7 @@ bool is_harmless(std::string_view name) {
 }
 
 Result<void> check_unused(const Env& env, const std::string& path) {
-  if (TRY(await(env, env.disk.exists(path_in(path, "meta.properties"))))) {
+  if (TRY(await(env, env.disk.exists(path_in(path, kafkas_identity_file))))) {
     return fail(ErrorCode::kafka_storage_error,
                 "{} is a data folder of Apache Kafka; set log.dirs to a new or empty folder", path);
   }
@@ -62,6 +64,14 @@ Result<FolderIdentity> adopt(const Env& env, const std::string& path, NodeId nod
   return identity;
 }
 
+// Kafka's tool for adding a voter takes the directory's id from this file. We never read it.
+Result<void> describe_to_kafkas_tools(const Env& env, const std::string& path,
+                                      const FolderIdentity& identity) {
+  if (TRY(await(env, env.disk.exists(path_in(path, kafkas_identity_file))))) return {};
+  std::string text = fmt::format("version=0\ndirectory.id={}\n", to_string(identity.directory));
+  return replace_file(env, path, kafkas_identity_file, {Bytes{std::move(text)}});
+}
+
 }  // namespace
 
 Result<ClaimedFolder> claim_folder(const Env& env, const std::string& path, NodeId node) {
@@ -80,6 +90,7 @@ Result<ClaimedFolder> claim_folder(const Env& env, const std::string& path, Node
                 "{} belongs to node {}, and this is node {}; correct node.id or log.dirs", path,
                 identity->node, node);
   }
+  TRY(describe_to_kafkas_tools(env, path, *identity));
   return ClaimedFolder{*lock, *identity};
 }
 

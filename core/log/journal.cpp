@@ -6,6 +6,7 @@
 
 #include "core/env/wait.hpp"
 #include "core/log/file_cursor.hpp"
+#include "core/log/file_sync.hpp"
 
 namespace reprise {
 namespace {
@@ -30,6 +31,7 @@ struct JournalRecord {
 constexpr std::uint64_t record_overhead = 48;
 constexpr std::uint64_t entry_overhead = 32;
 constexpr std::uint64_t piece_overhead = 5;
+constexpr std::uint64_t epoch_size = 13;
 
 constexpr std::size_t journal_read_ahead = 64 * 1024;
 
@@ -53,6 +55,7 @@ Result<JournalRecord> read_generation(const Env& env, const std::string& path,
                                       std::uint64_t oldest) {
   if (!TRY(await(env, env.disk.exists(path)))) return JournalRecord{};
   const auto file = TRY(await(env, env.disk.open(path, Open::existing)));
+  TRY(distrust_cache(env, *file));
   const std::uint64_t size = TRY(await(env, file->size()));
   FileCursor cursor{env, {file, 0, size}, journal_read_ahead};
 
@@ -81,7 +84,8 @@ Result<std::vector<JournalEntry>> Journal::recover(std::uint64_t checkpointed) {
 }
 
 std::uint64_t Journal::cost_of(const JournalEntry& entry) {
-  return entry_overhead + entry.batches.size() * piece_overhead + total_size(entry.batches);
+  return entry_overhead + entry.batches.size() * piece_overhead + total_size(entry.batches) +
+         entry.epochs.size() * epoch_size;
 }
 
 std::uint64_t Journal::room() const {
@@ -102,7 +106,7 @@ Result<void> Journal::append(std::vector<JournalEntry> entries, Durability durab
   pad(pieces, end, slot);
   TRY(await(env_, slot.file->write(position, std::move(pieces))));
   if (durability == Durability::written) return {};
-  return await(env_, slot.file->sync());
+  return sync_file(env_, *slot.file);
 }
 
 std::uint64_t Journal::begin_generation() {

@@ -19,11 +19,14 @@ struct JournalEntry {
   LogId log{};
   Offset end;
   std::vector<Bytes> batches;  // In pieces.
+  // Those that have begun since the checkpoint. No checksum covers a segment's copy of them.
+  std::vector<EpochStart> epochs;
 
   void fields(auto& f) {
     f(log);
     f(end);
     f(batches);
+    f(epochs);
   }
 };
 

@@ -22,6 +22,17 @@ EpochEnd LeaderEpochs::end_of(LeaderEpoch epoch, Offset log_end) const {
           .end_offset = later == starts_.end() ? log_end : later->offset};
 }
 
+std::vector<EpochStart> LeaderEpochs::between(Offset from, Offset to) const {
+  return {std::ranges::lower_bound(starts_, from, {}, &EpochStart::offset),
+          std::ranges::lower_bound(starts_, std::max(from, to), {}, &EpochStart::offset)};
+}
+
+void LeaderEpochs::extend(const std::vector<EpochStart>& starts) {
+  for (const EpochStart& start : starts) {
+    if (start.epoch > latest().epoch && start.offset > latest().offset) starts_.push_back(start);
+  }
+}
+
 void LeaderEpochs::forget_before(Offset start) {
   const auto later = std::ranges::upper_bound(starts_, start, {}, &EpochStart::offset);
   if (later == starts_.begin()) return;

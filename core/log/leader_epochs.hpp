@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/base/ids.hpp"
+#include "core/record/batch.hpp"
 
 namespace reprise {
 
@@ -34,6 +35,14 @@ class LeaderEpochs {
   LeaderEpoch at(Offset offset) const;
   // The greatest epoch not above `epoch`, and the offset after its last record.
   EpochEnd end_of(LeaderEpoch epoch, Offset log_end) const;
+
+  bool agree_with(const BatchHeader& batch) const {
+    return at(batch.base_offset) == batch.leader_epoch;
+  }
+  // Those that begin at `from` or later, and before `to`.
+  std::vector<EpochStart> between(Offset from, Offset to) const;
+  // Takes in those of `starts` that come after the latest.
+  void extend(const std::vector<EpochStart>& starts);
 
   void forget_before(Offset start);
   void forget_from(Offset end);

@@ -5,6 +5,7 @@
 
 #include "core/env/wait.hpp"
 #include "core/log/committer.hpp"
+#include "core/log/log_cutter.hpp"
 
 namespace reprise {
 
@@ -20,29 +21,53 @@ Log::Log(Committer& committer, OpenFiles& open_files, LogIdentity identity, std:
       producers_(std::move(contents.producers)),
       saved_(std::move(contents.saved)),
       must_save_(contents.differs_from_saved),
+      doubt_(env_.safeguards, saved_.doubt),
       start_(saved_.start),
       trim_to_(start_),
       synced_(saved_.end()),
-      written_(end()),
+      written_(segments_.back()->end()),
+      held_(synced_),
+      committed_(saved_.committed),
       synced_in_place_(synced_) {
   if (synced_ == written_) for_journal_ = JournalEntry{identity_.id};
+  if (!contents.damaged) return;
+  closed_as_damaged_ = stays_as_saved_ = true;
+  claimed_end_ = std::max(saved_.synced, written_);
+  committed_ = std::min(committed_, end());
+  for (const auto& segment : segments_) {
+    if (!damage_ && segment->damage()) declare_damage(*segment->damage());
+  }
+  invariant(damage_.has_value(), "a damaged log has a damaged segment");
 }
 
 void Log::configure(const LogSettings& settings) {
   settings_ = settings;
-  if (settings_.caches_writes || synced_ == end()) return;
+  set_caching(settings_.caches_writes);
+}
+
+void Log::set_caching(bool wanted) {
+  if (wanted == doubt_.wants_caching()) return;
+  doubt_.want_caching(wanted);
   must_save_ = true;
-  request_sync();
+  committer_.request_checkpoint();
+  if (!wanted && !cutting_ && !claimed_end_ && synced_ < written_) request_sync();
 }
 
 void Log::append(const Batch& batch) {
-  invariant(writable_ && !truncating_, "only a writable log is appended to");
-  if (should_roll(batch.header)) roll();
-  epochs_.record(batch.header.leader_epoch, batch.header.base_offset);
-  producers_.record(batch.header, env_.clock.wall());
+  invariant(writable_ && !closed_as_damaged_, "only a writable log is appended to");
+  invariant(!cutting_, "a log takes no batch while it is being cut");
+  const BatchHeader& header = batch.header;
+  if (should_roll(header)) roll();
+  epochs_.record(header.leader_epoch, header.base_offset);
+  producers_.record(header, env_.clock.wall());
   segments_.back()->append(batch, settings_.index_interval);
+  tell({.kind = Fact::Kind::appended,
+        .offset = header.base_offset,
+        .epoch = header.leader_epoch,
+        .end = header.next_offset(),
+        .checksum = header.crc});
 
-  if (!settings_.caches_writes) must_save_ = true;
+  if (!caching()) must_save_ = true;
   if (!std::exchange(queued_for_write_, true)) committer_.queue_write(Lease{*this});
 }
 
@@ -59,11 +84,8 @@ bool Log::should_roll(const BatchHeader& header) const {
 }
 
 void Log::roll() {
-  if (segments_.back()->empty()) return;
-  segments_.back()->finish();
-  auto segment = std::make_shared<Segment>(open_files_, folder_, SegmentSummary::empty_at(end()));
-  segment->set_producers_at_base(producers_.snapshot());
-  segments_.push_back(std::move(segment));
+  if (segments_.back()->empty() || claimed_end_) return;
+  segments_.push_back(segments_.back()->successor(producers_));
   must_save_ = true;
 }
 
@@ -72,92 +94,55 @@ Segments::const_iterator Log::segment_holding(Offset offset) const {
   return later == segments_.begin() ? later : std::prev(later);
 }
 
-Error Log::out_of_range(Offset offset) const {
-  return fail(ErrorCode::offset_out_of_range, "{} holds offsets {} to {}, and not {}",
-              to_string(identity_.name), start_, end(), offset);
+// Checkpoints take it along, and none is made for its sake.
+void Log::note_committed(Offset offset) {
+  committed_ = std::max(committed_, std::min(offset, end()));
 }
 
-Result<FileRange> Log::read(Offset from, Offset limit, std::uint64_t max_bytes,
-                            bool first_batch_regardless) {
-  TRY(readable_);
-  if (from < start_ || from > end()) return out_of_range(from);
-  invariant(limit <= written_, "only what is written is read");
-  if (from >= limit) return FileRange{};
-
-  const std::shared_ptr<Segment> segment = *segment_holding(from);
-  Result<FileRange> range = segment->read(from, limit, max_bytes, first_batch_regardless);
-  if (!segment->retired()) return range;
-  env_.probes.reached("a segment is deleted under a reader");
-  TRY(readable_);
-  return out_of_range(from);
-}
-
-Result<std::vector<Batch>> Log::read_batches(Offset from, Offset limit, std::uint64_t max_bytes) {
-  const FileRange range = TRY(read(from, limit, max_bytes, true));
-  std::vector<Batch> batches;
-  if (range.size == 0) return batches;
-  Bytes rest = TRY(await(env_, range.file->read(range.position, range.size)));
-  do {
-    Result<Batch> batch = parse_batch(rest);
-    if (!batch) {
-      return fail(ErrorCode::kafka_storage_error, "{} is damaged after offset {}: {}", folder_,
-                  from, batch.error().message);
-    }
-    rest = rest.from(batch->header.size());
-    batches.push_back(std::move(batch).value());
-  } while (!rest.empty());
-  return batches;
-}
-
-Result<std::optional<TimedOffset>> Log::find_time(Timestamp time, Offset limit) {
-  for (Offset from = start_; from < limit; from = std::max(from, start_)) {
-    TRY(readable_);
-    const auto candidate =
-        std::find_if(segment_holding(from), segments_.cend(), [&](auto& segment) {
-          return segment->end() > from && segment->summary().max_timestamp >= time;
-        });
-    if (candidate == segments_.end() || (*candidate)->base() >= limit) break;
-
-    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a trim may come during the wait.
-    const std::shared_ptr<Segment> segment = *candidate;
-    auto found = segment->find_time(time, from);
-    if (segment->retired()) continue;
-    if (!found) return found;
-    if (!*found) {
-      from = segment->end();
-    } else if ((*found)->offset >= start_) {
-      return (*found)->offset < limit ? *found : std::nullopt;
-    }
-  }
-  return std::nullopt;
-}
-
-Timestamp Log::max_timestamp() const {
-  Timestamp greatest;
-  for (const auto& segment : segments_) {
-    greatest = std::max(greatest, segment->summary().max_timestamp);
-  }
-  return greatest;
+void Log::settle_doubt() {
+  if (!doubt_.stands()) return;
+  doubt_.settle();
+  save_soon();
 }
 
 void Log::request_trim(Offset offset) {
-  invariant(offset <= written_, "only what is written is trimmed");
-  if (offset <= trim_to_ || truncating_ || !writable_) return;
+  offset = std::min(offset, written_);
+  if (offset <= trim_to_ || cutting_ || !writable()) return;
   trim_to_ = offset;
   if (offset == end()) roll();
-  must_save_ = true;
-  committer_.request_checkpoint();
+  save_soon();
 }
 
 Result<void> Log::trim(Offset offset) {
-  invariant(!truncating_, "a log is trimmed by its leader, and truncated by a follower");
+  wait(env_, idle_, [&] { return !cutting_; });
   request_trim(offset);
-  wait(env_, progress_, [&] { return start_ >= offset || !writable_; });
-  return start_ >= offset ? Result<void>{} : writable_;
+  if (start_ < trim_to_) committer_.request_checkpoint();
+  wait(env_, progress_, [&] { return start_ >= std::min(offset, trim_to_) || !writable(); });
+  if (start_ >= offset) return {};
+  TRY(writable());
+  return out_of_range(offset);
+}
+
+Result<void> Log::truncate(Offset offset) {
+  if (!cutting_ && offset >= end()) return writable();
+  return LogCutter::run(*this, [offset](LogCutter& cutter) { return cutter.truncate(offset); });
+}
+
+Result<void> Log::restart_at(const LogOrigin& origin) {
+  const auto has_no_batch = [](const ProducerState& state) { return state.batches.empty(); };
+  if (!origin.offset.known() || std::ranges::any_of(origin.producers.producers, has_no_batch)) {
+    return fail(ErrorCode::invalid_request, "no log has such an origin at offset {}",
+                origin.offset);
+  }
+  return LogCutter::run(*this, [origin](LogCutter& cutter) { return cutter.restart_at(origin); });
+}
+
+Result<void> Log::salvage() {
+  return LogCutter::run(*this, &LogCutter::salvage);
 }
 
 void Log::expire_producers(std::chrono::milliseconds lifetime) {
-  if (truncating_ || !writable_) return;
+  if (cutting_ || !writable()) return;
   if (!producers_.expire(env_.clock.wall(), lifetime)) return;
   env_.probes.reached("a producer expires");
   must_save_ = true;
@@ -165,18 +150,40 @@ void Log::expire_producers(std::chrono::milliseconds lifetime) {
 
 void Log::close(const Error& reason) {
   readable_ = reason;
-  must_save_ = false;
   refuse_writes(reason);
   for (const auto& segment : segments_) segment->retire();
 }
 
 void Log::refuse_writes(const Error& reason) {
   writable_ = readable_ ? reason : readable_.error();
+  notify();
+}
+
+void Log::save_soon() {
+  must_save_ = true;
+  committer_.request_checkpoint_soon();
+}
+
+void Log::notify() {
   progress_.notify();
+  if (observer_) observer_();
+}
+
+void Log::introduce() {
+  introduced_ = true;
+  tell({.kind = damage_ ? Fact::Kind::damaged : Fact::Kind::recovered,
+        .offset = end(),
+        .epoch = epochs_.latest().epoch});
+}
+
+void Log::tell(Fact fact) const {
+  if (!introduced_) return;
+  fact.partition = identity_.partition();
+  env_.probes.witness(fact);
 }
 
 void Log::wait_until_idle() {
-  wait(env_, idle_, [&] { return leases_ == 0; });
+  wait(env_, idle_, [&] { return leases_ == 0 && !cutting_; });
 }
 
 Log::Lease::~Lease() {

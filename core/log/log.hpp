@@ -18,12 +18,15 @@
 namespace reprise {
 
 class Committer;
+class DataFolder;
+class LogCutter;
 
 struct LogSettings {
   std::int64_t segment_bytes = 1 << 30;
   std::chrono::milliseconds segment_age = std::chrono::days{7};
   std::int64_t index_interval = 4096;
-  // Nobody waits for this log's syncs, so it gets one only when a segment is finished.
+  // Nobody waits for this log's syncs, so it gets one only when a segment is finished. That
+  // begins once a checkpoint has recorded it: see doubt.hpp.
   bool caches_writes = false;
 };
 
@@ -37,6 +40,8 @@ struct LogContents {
   LeaderEpochs epochs;
   Producers producers;
   bool differs_from_saved = false;
+  // If so, one of the segments says why, and the files are as they were found.
+  bool damaged = false;
 };
 
 // The oldest point from which a log's segments can be read, and all that a copy which starts there
@@ -69,11 +74,13 @@ class Log : public std::enable_shared_from_this<Log> {
   Offset start() const { return start_; }
   Offset synced() const { return synced_; }
   Offset written() const { return written_; }
-  Offset end() const { return segments_.back()->end(); }
+  // Of a log that recovery found damaged, this and epochs() are what it once claimed.
+  Offset end() const { return claimed_end_.value_or(segments_.back()->end()); }
 
   // As safe as the settings ask: written() if a checkpoint says that this log caches its writes,
   // and else synced(). It falls only when the log is cut.
-  Offset held() const;
+  Offset held() const { return held_; }
+  bool caching() const { return doubt_.caching(); }
   // Where the first segment begins, at or below start(). epochs() reach back to the record before.
   Offset floor() const { return segments_.front()->base(); }
   // Of floor(). May wait.
@@ -87,26 +94,29 @@ class Log : public std::enable_shared_from_this<Log> {
 
   // A high watermark that the next checkpoint keeps, so that a restart need not begin from nothing.
   // Never above end(): a cut or a loss lowers it.
-  Offset committed() const;
+  Offset committed() const { return committed_; }
   void note_committed(Offset offset);
 
   // Whether the log may lack records that it once reported as held: it ran cached and the broker
   // did not stop cleanly, or it is damaged, or it replaces one that went missing. Restarts do not
   // end that, only settle_doubt(), once the controller knows.
-  bool in_doubt() const;
+  bool in_doubt() const { return doubt_.stands() || damage_; }
   void settle_doubt();
 
   // Found by recovery, a read or the scrubber. Recovery also closes the log. Later damage leaves
   // it open, and fails only the reads of what is bad.
-  const std::optional<Error>& damage() const;
+  const std::optional<Error>& damage() const { return damage_; }
   // Closes the log as damaged, for a reason that only its owner can see.
   void condemn(const Error& reason);
   // Drops, durably, all from the first bad segment on, or everything, and opens the log again.
+  // Without everything, it goes on at offset 0. No appends meanwhile.
   Result<void> salvage();
+  // Checks every batch. `visit` sees the good ones, and may wait. Fails for what it cannot read.
+  Result<void> scrub(const Segment::BatchVisitor& visit);
 
   // A log on a failed disk can still be read. One that is damaged or deleted cannot.
-  Result<void> readable() const { return readable_; }
-  Result<void> writable() const { return writable_; }
+  Result<void> readable() const { return readable_ && closed_as_damaged_ ? *damage_ : readable_; }
+  Result<void> writable() const { return writable_ && closed_as_damaged_ ? *damage_ : writable_; }
 
   // The batch starts at end(). Never waits.
   void append(const Batch& batch);
@@ -125,7 +135,8 @@ class Log : public std::enable_shared_from_this<Log> {
   Timestamp max_timestamp() const;
 
   // Raises start() to `offset` once a checkpoint has made that durable, so that deleted records
-  // never come back. The first returns at once; the second waits.
+  // never come back. The first returns at once, goes no further than written(), is ignored during a
+  // cut, and may take a second, so that frequent calls are cheap. The second waits.
   void request_trim(Offset offset);
   Result<void> trim(Offset offset);
 
@@ -134,6 +145,9 @@ class Log : public std::enable_shared_from_this<Log> {
   Result<void> truncate(Offset offset);
   // Drops everything, durably, and goes on from another log's origin. No appends meanwhile.
   Result<void> restart_at(const LogOrigin& origin);
+  // One of those two, or salvage(), is under way. It goes on if its caller is cancelled, and
+  // progress() tells of its end.
+  bool cutting() const { return cutting_; }
 
   void expire_producers(std::chrono::milliseconds lifetime);
 
@@ -143,6 +157,8 @@ class Log : public std::enable_shared_from_this<Log> {
 
  private:
   friend Committer;
+  friend DataFolder;
+  friend LogCutter;
 
   // Keeps the log from being idle.
   class Lease {
@@ -160,18 +176,30 @@ class Log : public std::enable_shared_from_this<Log> {
 
   Segments::const_iterator segment_holding(Offset offset) const;
   bool should_roll(const BatchHeader& header) const;
-  Error out_of_range(Offset offset) const;
+  void set_caching(bool wanted);
+  void save_soon();
+  void notify();
+  void tell(Fact fact) const;
+  // Tells the first fact, and lets the later ones through.
+  void introduce();
 
-  Result<void> cut_back(Offset offset);
-  Result<Segments> forget_from(Offset offset);
+  // In log_read.cpp.
+  template <class T>
+  Result<T> read_segment(Offset from, Offset limit, auto read_from);
+  Error out_of_range(Offset offset) const;
+  void notice_damage(const Segment& segment);
+  void declare_damage(const Error& cause);
 
   // The Committer's steps, in log_commit.cpp.
   Result<void> write();
   void keep_for_journal(const std::vector<Bytes>& pieces);
   void request_sync();
   std::optional<JournalEntry> take_journal_entry();
+  JournalEntry note_of(Offset synced) const;
   Result<void> sync_segments();
   void publish_synced(Offset offset);
+  bool has_news() const { return must_save_ && !stays_as_saved_ && readable_; }
+  SavedLog as_last_saved() const;
   SavedLog capture();
   Result<void> flush(const SavedLog& captured);
   Result<void> on_saved(SavedLog saved);
@@ -190,11 +218,16 @@ class Log : public std::enable_shared_from_this<Log> {
   Producers producers_;
   SavedLog saved_;  // As in the checkpoint.
   bool must_save_;
+  // Checkpoints repeat what they last said of it, and leave its files alone.
+  bool stays_as_saved_ = false;
+  Doubt doubt_;
 
   Offset start_;
   Offset trim_to_;
   Offset synced_;
   Offset written_;
+  Offset held_;
+  Offset committed_;
   // Synced in the segments themselves, as opposed to the journal.
   Offset synced_in_place_;
   // The base of the newest segment whose name is known to be durable.
@@ -205,8 +238,17 @@ class Log : public std::enable_shared_from_this<Log> {
 
   bool queued_for_write_ = false;
   bool queued_for_sync_ = false;
-  bool truncating_ = false;
+  bool cutting_ = false;
+  bool files_are_void_ = false;
+  bool introduced_ = false;
   int leases_ = 0;
+
+  std::optional<Error> damage_;
+  // Closed to its owner. The Committer still finishes what was appended.
+  bool closed_as_damaged_ = false;
+  bool condemned_ = false;
+  std::optional<Offset> claimed_end_;
+
   Result<void> readable_;
   Result<void> writable_;
   std::function<void()> observer_;

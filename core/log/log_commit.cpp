@@ -28,15 +28,16 @@ Result<void> Log::write() {
     const Result<void> outcome = segment->write(unwritten);
     if (!outcome) return unless_retired(*segment, outcome);
     written_ = unwritten.end;
+    if (caching()) held_ = written_;
     keep_for_journal(unwritten.pieces);
   }
-  progress_.notify();
-  if (!settings_.caches_writes) request_sync();
+  notify();
+  if (!caching()) request_sync();
   return {};
 }
 
 void Log::keep_for_journal(const std::vector<Bytes>& pieces) {
-  if (settings_.caches_writes) {
+  if (caching()) {
     for_journal_.reset();
     return;
   }
@@ -54,9 +55,15 @@ void Log::request_sync() {
 // Nothing if the segments must be synced instead. Either way, the next entry starts here.
 std::optional<JournalEntry> Log::take_journal_entry() {
   queued_for_sync_ = false;
-  std::optional<JournalEntry> entry = std::exchange(for_journal_, JournalEntry{identity_.id});
-  if (entry) entry->end = written_;
+  std::optional<JournalEntry> kept = std::exchange(for_journal_, JournalEntry{identity_.id});
+  if (!kept) return std::nullopt;
+  JournalEntry entry = note_of(written_);
+  entry.batches = std::move(kept->batches);
   return entry;
+}
+
+JournalEntry Log::note_of(Offset synced) const {
+  return {.log = identity_.id, .end = synced, .epochs = epochs_.between(saved_.end(), synced)};
 }
 
 Result<void> Log::sync_segments() {
@@ -82,7 +89,15 @@ void Log::publish_synced(Offset offset) {
   invariant(offset <= written_, "only what is written is synced");
   if (offset <= synced_ || !writable_) return;
   synced_ = offset;
-  progress_.notify();
+  held_ = std::max(held_, synced_);
+  tell({.kind = Fact::Kind::synced, .offset = synced_});
+  notify();
+}
+
+SavedLog Log::as_last_saved() const {
+  SavedLog saved = saved_;
+  saved.committed = committed_;
+  return saved;
 }
 
 // As of end(), because that is where the producers' state stands.
@@ -93,9 +108,12 @@ SavedLog Log::capture() {
                  .partition = identity_.name.partition,
                  .start = trim_to_,
                  .synced = end(),
+                 .committed = committed_,
                  .epochs = epochs_,
                  .producers = producers_.snapshot(),
-                 .truncating = truncating_};
+                 .doubt = doubt_.capture(),
+                 .truncating = cutting_,
+                 .files_are_void = files_are_void_};
   for (auto kept = segment_holding(trim_to_); kept != segments_.end(); ++kept) {
     saved.segments.push_back((*kept)->summary());
   }
@@ -105,7 +123,7 @@ SavedLog Log::capture() {
 // Makes the files hold, durably, all that `captured` says of them.
 Result<void> Log::flush(const SavedLog& captured) {
   wait(env_, progress_, [&] { return written_ >= captured.end() || !writable_; });
-  if (!readable_) return {};
+  if (!readable_ || captured.files_are_void) return {};
   TRY(writable_);
 
   const Offset newest = captured.segments.back().base;
@@ -125,14 +143,23 @@ Result<void> Log::flush(const SavedLog& captured) {
 
 Result<void> Log::on_saved(SavedLog saved) {
   saved_ = std::move(saved);
-  if (saved_.start <= start_ || !readable_) return {};
+  if (!readable_) return {};
+  const bool was_caching = caching();
+  doubt_.on_saved(saved_.doubt);
+  if (caching() && !was_caching) {
+    held_ = written_;
+    notify();
+  }
 
-  start_ = saved_.start;
-  epochs_.forget_before(start_);
+  // A cut may need what this trim would drop. It asks for the trim again when it is done.
+  const Offset new_floor = saved_.segments.front().base;
+  if (cutting_ || (saved_.start <= start_ && new_floor <= floor())) return {};
+  start_ = std::max(start_, saved_.start);
   producers_.on_trim(start_);
-  const Segments trimmed(segments_.cbegin(), segment_holding(saved_.segments.front().base));
+  const Segments trimmed(segments_.cbegin(), segment_holding(new_floor));
   segments_.erase(segments_.begin(), segments_.begin() + std::ssize(trimmed));
-  progress_.notify();
+  epochs_.forget_before(floor() - 1);
+  notify();
   return remove_files(trimmed);
 }
 

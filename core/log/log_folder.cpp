@@ -10,11 +10,6 @@ namespace {
 // A log's folder ends in a number, so no topic can have this name.
 constexpr std::string_view unused_suffix = ".unused-log";
 
-std::string unused_path(const std::string& data_folder, const LogIdentity& log) {
-  const auto id = static_cast<std::uint64_t>(log.id);
-  return path_in(data_folder, fmt::format("{:016x}{}", id, unused_suffix));
-}
-
 Result<std::optional<LogIdentity>> identify_log(const Env& env, const std::string& data_folder,
                                                 const std::string& name) {
   const std::string folder = path_in(data_folder, name);
@@ -56,7 +51,7 @@ Result<FoundFolders> find_log_folders(const Env& env, const std::string& data_fo
 
 Result<void> make_log_folder(const Env& env, const std::string& data_folder,
                              const LogIdentity& log) {
-  const std::string folder = unused_path(data_folder, log);
+  const std::string folder = unused_path(data_folder, log.id);
   TRY(await(env, env.disk.make_directory(folder)));
   TRY(write_whole_file(env, path_in(folder, LogIdentity::file_name), seal(log)));
   // Until a checkpoint knows the log, recovery takes its lowest segment for its start. So that one
@@ -69,9 +64,14 @@ Result<void> make_log_folder(const Env& env, const std::string& data_folder,
 
 Result<std::string> disuse_log_folder(const Env& env, const std::string& data_folder,
                                       const LogIdentity& log) {
-  std::string unused = unused_path(data_folder, log);
+  std::string unused = unused_path(data_folder, log.id);
   TRY(await(env, env.disk.rename(path_in(data_folder, to_string(log.name)), unused)));
   return unused;
+}
+
+std::string unused_path(const std::string& data_folder, LogId log) {
+  const auto id = static_cast<std::uint64_t>(log);
+  return path_in(data_folder, fmt::format("{:016x}{}", id, unused_suffix));
 }
 
 Result<void> remove_unused_folder(const Env& env, const std::string& path) {

@@ -18,6 +18,8 @@ struct LogIdentity {
   TopicId topic;
   TopicPartition name;
 
+  PartitionId partition() const { return {topic, name.partition}; }
+
   void fields(auto& f) {
     f(id);
     f(topic);
@@ -41,6 +43,8 @@ Result<void> make_log_folder(const Env& env, const std::string& data_folder,
 Result<std::string> disuse_log_folder(const Env& env, const std::string& data_folder,
                                       const LogIdentity& log);
 
+// Where a log's folder is while it is being made or removed.
+std::string unused_path(const std::string& data_folder, LogId log);
 Result<void> remove_unused_folder(const Env& env, const std::string& path);
 
 }  // namespace reprise

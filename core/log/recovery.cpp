@@ -25,6 +25,7 @@ SavedLog empty_log_at(const LogIdentity& log, Offset base) {
 SavedLog with_journal(SavedLog saved, const std::vector<JournalEntry>& journal) {
   for (const JournalEntry& entry : journal) {
     saved.synced = std::max(saved.synced, entry.end);
+    saved.epochs.extend(entry.epochs);
     if (entry.end > saved.end() && !entry.batches.empty()) {
       saved.unreplayed.push_back(join(entry.batches));
     }
@@ -34,11 +35,15 @@ SavedLog with_journal(SavedLog saved, const std::vector<JournalEntry>& journal) 
 
 LogContents contents_as_saved(OpenFiles& open_files, const std::string& folder,
                               const SavedLog& saved) {
-  LogContents contents{
-      .saved = saved,
-      .epochs = saved.epochs,
-      .producers = {open_files.env().safeguards, saved.producers},
-      .differs_from_saved = saved.truncating || saved.unvouched || !saved.unreplayed.empty()};
+  LogContents contents{.saved = saved,
+                       .epochs = saved.epochs,
+                       .producers = {open_files.env().safeguards, saved.producers},
+                       .differs_from_saved = saved.truncating || saved.unvouched ||
+                                             saved.doubt.runs_cached || saved.doubt.stands ||
+                                             saved.synced != saved.end() ||
+                                             !saved.unreplayed.empty()};
+  contents.epochs.forget_from(saved.end());
+  contents.epochs.forget_before(saved.segments.front().base - 1);
   for (const SegmentSummary& summary : saved.segments) {
     contents.segments.push_back(std::make_shared<Segment>(open_files, folder, summary));
   }
@@ -58,7 +63,13 @@ class Listing {
   }
 
   const std::set<Offset>& bases() const { return bases_; }
-  const std::map<std::string, std::uint64_t>& sizes() const { return sizes_; }
+
+  bool has_files_outside(Offset first, Offset last) const {
+    return std::ranges::any_of(sizes_, [&](const auto& file) {
+      const Offset base = *base_of_segment_file(file.first);
+      return base < first || base > last;
+    });
+  }
 
   std::uint64_t size_of(Offset base, std::string_view suffix) const {
     const auto found = sizes_.find(segment_file_name(base, suffix));
@@ -82,6 +93,7 @@ SavedLog starting_point(const LogIdentity& log, const Evidence& evidence, const 
   SavedLog saved =
       evidence.saved.value_or(empty_log_at(log, bases.empty() ? Offset{0} : *bases.begin()));
   if (!evidence.checkpoint_exists) saved.unvouched = true;
+  if (saved.unvouched || (evidence.replaces_absent && !evidence.saved)) saved.doubt.stands = true;
   return with_journal(std::move(saved), evidence.journal);
 }
 
@@ -90,14 +102,35 @@ class Recovery {
   Recovery(OpenFiles& open_files, const std::string& folder, const Listing& listing,
            const SavedLog& saved)
       : env_(open_files.env()),
-        open_files_(open_files),
         folder_(folder),
         listing_(listing),
         found_{contents_as_saved(open_files, folder, saved)} {}
 
-  // Damage is corrupt_message.
   Result<Recovered> run() {
-    TRY(unpack_journal());
+    const Result<void> outcome = saved().files_are_void ? finish_restart() : examine_and_mend();
+    LogContents& contents = found_.contents;
+    if (outcome.code() == ErrorCode::corrupt_message) {
+      env_.probes.reached("recovery finds damage");
+      contents.damaged = true;
+      contents.epochs.extend(saved().epochs.between(saved().end(), saved().synced));
+      return Recovered{std::move(contents)};
+    }
+    TRY(outcome);
+    contents.saved.committed = std::min(saved().committed, end());
+    return std::move(found_);
+  }
+
+ private:
+  Result<void> finish_restart() {
+    env_.probes.reached("recovery finishes a restart");
+    segments().back()->set_producers_at_base(saved().producers);
+    found_.contents.differs_from_saved = true;
+    return remove_all_segments(env_, folder_);
+  }
+
+  // Damage is corrupt_message, and is found before any segment is changed.
+  Result<void> examine_and_mend() {
+    unpack_journal();
     for (auto& segment : segments()) TRY(verify_saved(segment));
     const std::uint64_t left_over = TRY(scan_unsaved());
     take_from_journal();
@@ -106,10 +139,9 @@ class Recovery {
     TRY(remove_other_segments());
     if (left_over > 0) TRY(cut_tail(left_over));
     if (segments().back()->end() != saved().end()) found_.contents.differs_from_saved = true;
-    return std::move(found_);
+    return {};
   }
 
- private:
   Segments& segments() { return found_.contents.segments; }
   const SavedLog& saved() const { return found_.contents.saved; }
 
@@ -122,19 +154,18 @@ class Recovery {
     const SegmentSummary summary = segment->summary();
     const std::uint64_t size = listing_.size_of(summary.base, records_suffix);
     if (size < summary.size) {
-      return fail(ErrorCode::corrupt_message, "{} has {} of the {} bytes that were synced",
-                  segment->path(), size, summary.size);
+      return segment->mark_damaged(fmt::format("{} has {} of the {} bytes that were synced",
+                                               segment->path(), size, summary.size));
     }
     if (listing_.has_indexes_of(summary)) return {};
 
     env_.log.info("rebuilding the indexes of {}", segment->path());
-    segment = std::make_shared<Segment>(open_files_, folder_, summary.emptied());
-    TRY(segment->scan(recovered_index_interval,
-                      [&](const BatchHeader& header) { return header.base_offset < summary.end; }));
-    if (segment->end() != summary.end) {
-      return fail(ErrorCode::corrupt_message, "{} has a bad batch at offset {}", segment->path(),
-                  segment->end());
-    }
+    const std::shared_ptr<Segment> rebuilt = segment->as_it_was(summary.emptied());
+    TRY(rebuilt->scan(recovered_index_interval, [&](const BatchHeader& header) {
+      return header.base_offset < summary.end && saved().epochs.agree_with(header);
+    }));
+    if (rebuilt->end() != summary.end) return segment->bad_batch_at(rebuilt->summary().size);
+    segment = rebuilt;
     if (segment != segments().back()) segment->finish();
     found_.contents.differs_from_saved = true;
     return segment->flush_companions();
@@ -146,6 +177,7 @@ class Recovery {
       Segment& last = *segments().back();
       std::uint64_t left_over = 0;
       if (listing_.size_of(last.base(), records_suffix) > last.summary().size) {
+        TRY(last.distrust_cache());
         left_over = TRY(last.scan(recovered_index_interval,
                                   [&](const BatchHeader& header) { return take_in(header); }));
       }
@@ -159,6 +191,8 @@ class Recovery {
     LogContents& contents = found_.contents;
     const auto copy = journaled_.find(header.base_offset);
     if (copy != journaled_.end() && copy->second.header != header) return false;
+    const bool epoch_is_known = header.base_offset < saved().synced && !saved().unvouched;
+    if (epoch_is_known && !saved().epochs.agree_with(header)) return false;
     if (header.leader_epoch < contents.epochs.latest().epoch) return false;
     contents.epochs.record(header.leader_epoch, header.base_offset);
     contents.producers.record(header, env_.clock.wall());
@@ -166,22 +200,21 @@ class Recovery {
   }
 
   void add_segment() {
-    segments().back()->finish();
-    const SegmentSummary summary = SegmentSummary::empty_at(segments().back()->end());
-    segments().push_back(std::make_shared<Segment>(open_files_, folder_, summary));
-    segments().back()->set_producers_at_base(found_.contents.producers.snapshot());
+    segments().push_back(segments().back()->successor(found_.contents.producers));
     found_.contents.differs_from_saved = true;
   }
 
-  Result<void> unpack_journal() {
+  void unpack_journal() {
     for (Bytes rest : saved().unreplayed) {
       while (!rest.empty()) {
-        const Batch batch = TRY(parse_batch(rest));
+        const Result<Batch> parsed = parse_batch(rest);
+        // Whoever appended it had not verified it. The log is damaged, unless it is not needed.
+        if (!parsed) break;
+        const Batch& batch = *parsed;
         rest = rest.from(batch.header.size());
         journaled_[batch.header.base_offset] = batch;
       }
     }
-    return {};
   }
 
   void take_from_journal() {
@@ -192,34 +225,29 @@ class Recovery {
   Result<void> check_against_claim() {
     if (end() >= saved().synced) return {};
     if (!env_.safeguards.guard_against(Safeguard::rot_as_torn_tail)) return {};
-    return fail(ErrorCode::corrupt_message,
-                "{} is good up to offset {}, but offsets up to {} were synced",
-                segments().back()->path(), end(), saved().synced);
+    Segment& last = *segments().back();
+    return last.mark_damaged(
+        fmt::format("{} is good up to offset {}, but offsets up to {} were synced", last.path(),
+                    end(), saved().synced));
   }
 
   Result<void> check_nothing_is_cut(std::uint64_t left_over) {
-    const Segment& last = *segments().back();
+    Segment& last = *segments().back();
     const bool is_the_last = listing_.bases().upper_bound(last.base()) == listing_.bases().end();
     if (left_over == 0 && is_the_last) return {};
-    return fail(ErrorCode::corrupt_message,
-                "{} is good up to byte {}, and no checkpoint says whether what follows was synced",
-                last.path(), last.summary().size);
+    return last.mark_damaged(fmt::format(
+        "{} is good up to byte {}, and no checkpoint says whether what follows was synced",
+        last.path(), last.summary().size));
   }
 
   // Those that a trim had let go, and those beyond a gap.
   Result<void> remove_other_segments() {
     const Offset first = segments().front()->base();
     const Offset last = segments().back()->base();
-    bool removed = false;
-    for (const auto& [name, size] : listing_.sizes()) {
-      const Offset base = *base_of_segment_file(name);
-      if (base >= first && base <= last) continue;
-      TRY(await(env_, env_.disk.remove(path_in(folder_, name))));
-      removed = true;
-    }
-    if (!removed) return {};
+    if (!listing_.has_files_outside(first, last)) return {};
     env_.probes.reached("recovery removes a segment");
-    return await(env_, env_.disk.sync_directory(folder_));
+    TRY(remove_segments_outside(env_, folder_, first, last));
+    return {};
   }
 
   Result<void> cut_tail(std::uint64_t left_over) {
@@ -234,7 +262,6 @@ class Recovery {
   }
 
   const Env& env_;
-  OpenFiles& open_files_;
   const std::string& folder_;
   const Listing& listing_;
   std::map<Offset, Batch> journaled_;
@@ -243,13 +270,18 @@ class Recovery {
 
 }  // namespace
 
-LogContents empty_contents(OpenFiles& open_files, const std::string& folder,
-                           const LogIdentity& log) {
-  return contents_as_saved(open_files, folder, empty_log_at(log, Offset{0}));
+LogContents empty_contents(OpenFiles& open_files, const std::string& folder, const LogIdentity& log,
+                           bool replaces_absent) {
+  SavedLog saved = empty_log_at(log, Offset{0});
+  saved.doubt.stands = replaces_absent;
+  return contents_as_saved(open_files, folder, saved);
 }
 
+// Should it come back, another log may have stood in for it meanwhile.
 SavedLog remember_absent(const Evidence& evidence) {
-  return with_journal(*evidence.saved, evidence.journal);
+  SavedLog saved = with_journal(*evidence.saved, evidence.journal);
+  saved.doubt.stands = true;
+  return saved;
 }
 
 Result<Recovered> recover_log(OpenFiles& open_files, const std::string& folder,
@@ -257,10 +289,7 @@ Result<Recovered> recover_log(OpenFiles& open_files, const std::string& folder,
   const Env& env = open_files.env();
   const Listing listing{TRY(await(env, env.disk.list(folder)))};
   const SavedLog saved = starting_point(log, evidence, listing);
-  Result<Recovered> recovered = Recovery{open_files, folder, listing, saved}.run();
-  if (recovered.code() != ErrorCode::corrupt_message) return recovered;
-  return Recovered{.contents = contents_as_saved(open_files, folder, saved),
-                   .damage = Error{ErrorCode::kafka_storage_error, recovered.error().message}};
+  return Recovery{open_files, folder, listing, saved}.run();
 }
 
 }  // namespace reprise

@@ -16,19 +16,19 @@ struct Evidence {
   std::optional<SavedLog> saved;
   std::vector<JournalEntry> journal;
   bool checkpoint_exists = true;
+  // The checkpoint knows another log of this partition, whose folder is gone.
+  bool replaces_absent = false;
 };
 
 struct Recovered {
   LogContents contents;
   // From the journal, to be appended.
   std::vector<Batch> missing;
-  // With this, the contents are only as the checkpoint had them.
-  std::optional<Error> damage;
 };
 
 // Of a log whose folder has just been made.
-LogContents empty_contents(OpenFiles& open_files, const std::string& folder,
-                           const LogIdentity& log);
+LogContents empty_contents(OpenFiles& open_files, const std::string& folder, const LogIdentity& log,
+                           bool replaces_absent);
 
 // All that is known of a log whose folder is absent. The evidence must have a saved state.
 SavedLog remember_absent(const Evidence& evidence);

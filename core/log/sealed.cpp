@@ -4,6 +4,7 @@
 
 #include "core/base/crc32c.hpp"
 #include "core/env/wait.hpp"
+#include "core/log/file_sync.hpp"
 
 namespace reprise {
 namespace {
@@ -68,7 +69,7 @@ Result<void> write_whole_file(const Env& env, const std::string& path, std::vect
   const auto file = TRY(await(env, env.disk.open(path, Open::or_create)));
   TRY(await(env, file->write(0, std::move(content))));
   TRY(await(env, file->truncate(size)));
-  return await(env, file->sync());
+  return sync_file(env, *file);
 }
 
 Result<void> replace_file(const Env& env, const std::string& folder, std::string_view name,

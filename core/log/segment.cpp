@@ -5,28 +5,16 @@
 #include <utility>
 
 #include "core/env/wait.hpp"
-#include "core/log/file_cursor.hpp"
+#include "core/log/batch_reader.hpp"
+#include "core/log/file_sync.hpp"
 #include "core/log/segment_files.hpp"
 
 namespace reprise {
-namespace {
-
-constexpr std::size_t scan_read_ahead = 1024 * 1024;
-
-// Nothing where the file holds no whole batch with a good checksum.
-Result<std::optional<BatchHeader>> intact_batch_at(FileCursor& cursor) {
-  const Bytes start = TRY(cursor.peek(BatchHeader::encoded_size));
-  const Result<BatchHeader> header = parse_header(start.view());
-  if (!header) return std::nullopt;
-  const Bytes whole = TRY(cursor.peek(header->size()));
-  if (!parse_batch(whole)) return std::nullopt;
-  return *header;
-}
-
-}  // namespace
 
 Segment::Segment(OpenFiles& open_files, const std::string& folder, const SegmentSummary& summary)
     : env_(open_files.env()),
+      open_files_(open_files),
+      folder_(folder),
       summary_(summary),
       file_(open_files, path_in(folder, segment_file_name(summary.base, records_suffix))),
       offset_index_(open_files,
@@ -36,7 +24,22 @@ Segment::Segment(OpenFiles& open_files, const std::string& folder, const Segment
                   SparseIndex::time_entry_size, summary.time_entries),
       producers_path_(path_in(folder, segment_file_name(summary.base, producers_suffix))),
       written_size_(summary.size),
-      written_end_(summary.end) {}
+      written_end_(summary.end) {
+  trusted_.add(summary.size, std::numeric_limits<std::uint64_t>::max());
+}
+
+std::shared_ptr<Segment> Segment::successor(const Producers& producers) {
+  finish();
+  auto next = std::make_shared<Segment>(open_files_, folder_, SegmentSummary::empty_at(end()));
+  next->set_producers_at_base(producers.snapshot());
+  return next;
+}
+
+std::shared_ptr<Segment> Segment::as_it_was(const SegmentSummary& earlier) const {
+  auto other = std::make_shared<Segment>(open_files_, folder_, earlier);
+  other->unflushed_producers_ = unflushed_producers_;
+  return other;
+}
 
 void Segment::set_producers_at_base(const ProducerSnapshot& snapshot) {
   summary_.has_producers_file = !snapshot.empty();
@@ -46,8 +49,10 @@ void Segment::set_producers_at_base(const ProducerSnapshot& snapshot) {
 Result<ProducerSnapshot> Segment::producers_at_base() {
   if (!summary_.has_producers_file) return ProducerSnapshot{};
   if (!unflushed_producers_.empty()) return unseal<ProducerSnapshot>(join(unflushed_producers_));
-  auto snapshot = TRY(read_sealed_file<ProducerSnapshot>(env_, producers_path_));
-  if (!snapshot) return fail(ErrorCode::kafka_storage_error, "{} is missing", producers_path_);
+  auto found = read_sealed_file<ProducerSnapshot>(env_, producers_path_);
+  if (found.code() == ErrorCode::corrupt_message) return mark_damaged(found.error().message);
+  std::optional<ProducerSnapshot> snapshot = TRY(std::move(found));
+  if (!snapshot) return mark_damaged(fmt::format("{} is missing", producers_path_));
   return std::move(*snapshot);
 }
 
@@ -111,9 +116,21 @@ Result<void> Segment::write(const Unwritten& unwritten) {
   return {};
 }
 
+// One at a time: of two that overlap, only one might be told of a failure that concerns both.
 Result<void> Segment::sync() {
   const auto file = TRY(file_.open(written_size_ == 0 ? Open::or_create : Open::existing));
-  return await(env_, file->sync());
+  wait(env_, sync_ended_, [&] { return !syncing_; });
+  TRY(sync_outcome_);
+  syncing_ = true;
+  sync_outcome_ = sync_file(env_, *file);
+  syncing_ = false;
+  sync_ended_.notify();
+  return sync_outcome_;
+}
+
+Result<void> Segment::distrust_cache() {
+  const auto file = TRY(file_.open());
+  return reprise::distrust_cache(env_, *file);
 }
 
 Result<void> Segment::flush_companions() {
@@ -130,16 +147,19 @@ Result<std::uint64_t> Segment::scan(std::int64_t index_interval,
   const auto file = TRY(file_.open());
   const std::uint64_t file_size = TRY(await(env_, file->size()));
   const std::uint64_t unknown = file_size - std::min<std::uint64_t>(file_size, summary_.size);
-  FileCursor cursor{env_, {file, summary_.size, unknown}, scan_read_ahead};
-  for (;;) {
-    const std::optional<BatchHeader> header = TRY(intact_batch_at(cursor));
-    if (!header || header->base_offset != summary_.end || !accept(*header)) break;
-    account_for(*header, index_interval);
-    cursor.skip(header->size());
+  BatchReader reader{env_, {file, summary_.size, unknown}, summary_.end};
+  for (bool goes_on = true; goes_on;) {
+    const std::vector<Batch> batches = TRY(reader.next());
+    goes_on = !batches.empty();
+    for (const Batch& batch : batches) {
+      goes_on = accept(batch.header);
+      if (!goes_on) break;
+      account_for(batch.header, index_interval);
+    }
   }
   written_size_ = summary_.size;
   written_end_ = summary_.end;
-  return cursor.remaining();
+  return file_size - std::min<std::uint64_t>(file_size, summary_.size);
 }
 
 Result<void> Segment::cut() {
@@ -150,7 +170,7 @@ Result<void> Segment::cut() {
   finish();
   const auto file = TRY(file_.open());
   TRY(await(env_, file->truncate(summary_.size)));
-  return await(env_, file->sync());
+  return sync();
 }
 
 void Segment::retire() {

@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "core/log/byte_ranges.hpp"
+#include "core/log/leader_epochs.hpp"
 #include "core/log/producers.hpp"
 #include "core/log/sparse_index.hpp"
 #include "core/record/records.hpp"
@@ -51,6 +53,7 @@ struct SegmentSummary {
 
 // A run of batches in one file, with its two indexes, and the producers' state at its base. A batch
 // is appended in memory, later written, and later still synced. Whoever waits holds a shared_ptr.
+// An error that is due to damage is corrupt_message.
 class Segment {
  public:
   // Its files hold, durably, what the summary says.
@@ -61,6 +64,11 @@ class Segment {
   Offset end() const { return summary_.end; }
   bool empty() const { return summary_.size == 0; }
   const std::string& path() const { return file_.path(); }
+
+  // Finishes this one. The next begins at its end, with `producers`.
+  std::shared_ptr<Segment> successor(const Producers& producers);
+  // Another over the same files, as they stood at an earlier summary, to take this one's place.
+  std::shared_ptr<Segment> as_it_was(const SegmentSummary& earlier) const;
 
   void set_producers_at_base(const ProducerSnapshot& snapshot);
   Result<ProducerSnapshot> producers_at_base();
@@ -77,16 +85,36 @@ class Segment {
   Unwritten take_unwritten();
   Result<void> write(const Unwritten& unwritten);
 
-  // What has been written. Names are synced with their folder.
+  // What has been written. Names are synced with their folder. A failure is final.
   Result<void> sync();
   // The indexes, and the producers' state.
   Result<void> flush_companions();
 
   // Whole batches, from the one that holds `from` up to the one that holds `limit`.
-  Result<FileRange> read(Offset from, Offset limit, std::uint64_t max_bytes,
-                         bool first_batch_regardless);
-  Result<std::optional<TimedOffset>> find_time(Timestamp time, Offset from);
+  struct Selection {
+    Offset from;
+    Offset limit;
+    std::uint64_t max_bytes = 0;
+    bool first_batch_regardless = false;
+  };
+  // Both stop before a bad batch, and fail only if it is the first. read() checks only bytes that
+  // this process has neither written nor checked.
+  Result<FileRange> read(const Selection& selection, const LeaderEpochs& epochs);
+  Result<std::vector<Batch>> read_batches(const Selection& selection, const LeaderEpochs& epochs);
+  Result<std::optional<TimedOffset>> find_time(Timestamp time, Offset from,
+                                               const LeaderEpochs& epochs);
 
+  // Checks all that is written. `visit` sees each good batch, and may wait.
+  using BatchVisitor = std::function<void(const Batch&)>;
+  Result<void> scrub(const LeaderEpochs& epochs, const BatchVisitor& visit);
+
+  // The first that was found. From then on, nothing in the segment is served unchecked.
+  const std::optional<Error>& damage() const { return damage_; }
+  Error mark_damaged(std::string what);
+  Error bad_batch_at(std::uint64_t position);
+
+  // See file_sync.hpp.
+  Result<void> distrust_cache();
   // Takes in the batches that the file holds after the summary's end, for as long as they are
   // whole and in sequence and `accept` agrees. Returns how many bytes of the file are left over.
   Result<std::uint64_t> scan(std::int64_t index_interval,
@@ -106,6 +134,11 @@ class Segment {
 
     std::uint64_t end() const { return position + header.size(); }
   };
+  // Batches that follow one another.
+  struct Run {
+    FileRange range;
+    Offset first;
+  };
   using Wanted = std::function<bool(const Located&)>;
 
   void account_for(const BatchHeader& header, std::int64_t index_interval);
@@ -116,9 +149,16 @@ class Segment {
                                       const Wanted& wanted);
   Result<Located> batch_holding(Offset offset);
   Result<Located> batch_across(std::uint64_t position);
-  Result<Located> must_exist(Result<std::optional<Located>> found) const;
+  Result<Located> must_exist(Result<std::optional<Located>> found);
+  Result<Run> locate(const Selection& selection);
+  Result<std::uint64_t> end_of(const Selection& selection, const Located& first);
+  Result<Offset> skip_earlier_than(Timestamp time);
+  Result<std::uint64_t> check(const Run& run, const LeaderEpochs& epochs,
+                              const BatchVisitor& visit);
 
   const Env& env_;
+  OpenFiles& open_files_;
+  const std::string folder_;
   SegmentSummary summary_;
   LazyFile file_;
   SparseIndex offset_index_;
@@ -130,6 +170,19 @@ class Segment {
   std::uint32_t written_size_;
   Offset written_end_;
   bool finished_ = false;
+
+  bool syncing_ = false;
+  Signal sync_ended_;
+  Result<void> sync_outcome_;
+
+  // What this process has written or checked, or will write.
+  ByteRanges trusted_;
+  std::optional<Error> damage_;
 };
+
+// Clients take corrupt_message for a fault of their own.
+inline Error as_storage_error(const Error& error) {
+  return {ErrorCode::kafka_storage_error, error.message};
+}
 
 }  // namespace reprise

@@ -2,6 +2,9 @@
 
 #include <charconv>
 
+#include "core/env/wait.hpp"
+#include "core/log/sealed.hpp"
+
 namespace reprise {
 
 std::string segment_file_name(Offset base, std::string_view suffix) {
@@ -15,6 +18,26 @@ std::optional<Offset> base_of_segment_file(std::string_view name) {
     if (base.known() && name == segment_file_name(base, suffix)) return base;
   }
   return std::nullopt;
+}
+
+Result<bool> remove_segments_outside(const Env& env, const std::string& folder, Offset first,
+                                     Offset last) {
+  bool removed = false;
+  const std::vector<DirectoryEntry> entries = TRY(await(env, env.disk.list(folder)));
+  for (const DirectoryEntry& entry : entries) {
+    const std::optional<Offset> base = base_of_segment_file(entry.name);
+    if (!base || (*base >= first && *base <= last)) continue;
+    TRY(await(env, env.disk.remove(path_in(folder, entry.name))));
+    removed = true;
+  }
+  if (removed) TRY(await(env, env.disk.sync_directory(folder)));
+  return removed;
+}
+
+Result<void> remove_all_segments(const Env& env, const std::string& folder) {
+  const bool removed = TRY(remove_segments_outside(env, folder, Offset{}, Offset{}));
+  // Somebody may have removed them before, and not synced that.
+  return removed ? Result<void>{} : await(env, env.disk.sync_directory(folder));
 }
 
 }  // namespace reprise

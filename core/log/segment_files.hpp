@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/base/ids.hpp"
+#include "core/env/env.hpp"
 
 namespace reprise {
 
@@ -21,5 +21,11 @@ std::string segment_file_name(Offset base, std::string_view suffix);
 
 // Nothing if the file is not a segment's.
 std::optional<Offset> base_of_segment_file(std::string_view name);
+
+// Durably. The first keeps those whose bases are from `first` to `last`, and says if others were
+// there.
+Result<bool> remove_segments_outside(const Env& env, const std::string& folder, Offset first,
+                                     Offset last);
+Result<void> remove_all_segments(const Env& env, const std::string& folder);
 
 }  // namespace reprise

@@ -13,10 +13,12 @@ namespace {
 constexpr std::size_t walk_read_ahead = 4096 + 2 * BatchHeader::encoded_size;
 
 // The offset index has no checksum, so an entry is believed only if its batch agrees.
-Result<bool> starts_batch_ending_at(FileCursor& cursor, Offset last_offset) {
+// Returns that batch's first offset.
+Result<std::optional<Offset>> batch_ending_at(FileCursor& cursor, Offset last_offset) {
   const Bytes bytes = TRY(cursor.peek(BatchHeader::encoded_size));
   const Result<BatchHeader> header = parse_header(bytes.view());
-  return header && header->last_offset() == last_offset;
+  if (!header || header->last_offset() != last_offset) return std::nullopt;
+  return header->base_offset;
 }
 
 }  // namespace
@@ -30,17 +32,21 @@ Result<std::optional<Segment::Located>> Segment::walk(const SparseIndex::Predica
   const std::uint32_t start = entry ? entry->value : 0;
   std::optional<FileCursor> cursor{std::in_place, env_, FileRange{file, start, size - start},
                                    walk_read_ahead};
-  if (entry && !TRY(starts_batch_ending_at(*cursor, base() + entry->key))) {
+  std::optional<Offset> next = base();
+  if (entry) next = TRY(batch_ending_at(*cursor, base() + entry->key));
+  if (!next) {
+    env_.probes.reached("an index entry is wrong");
     cursor.emplace(env_, FileRange{file, 0, size}, walk_read_ahead);
+    next = base();
   }
 
   while (cursor->remaining() > 0) {
     const Bytes bytes = TRY(cursor->peek(BatchHeader::encoded_size));
     const Result<BatchHeader> header = parse_header(bytes.view());
-    if (!header || header->size() > cursor->remaining()) {
-      return fail(ErrorCode::kafka_storage_error, "{} is damaged at byte {}", path(),
-                  cursor->position());
+    if (!header || header->size() > cursor->remaining() || header->base_offset != *next) {
+      return bad_batch_at(cursor->position());
     }
+    next = header->next_offset();
     const Located batch{static_cast<std::uint32_t>(cursor->position()), *header};
     if (wanted(batch)) return batch;
     cursor->skip(header->size());
@@ -48,9 +54,9 @@ Result<std::optional<Segment::Located>> Segment::walk(const SparseIndex::Predica
   return std::nullopt;
 }
 
-Result<Segment::Located> Segment::must_exist(Result<std::optional<Located>> found) const {
+Result<Segment::Located> Segment::must_exist(Result<std::optional<Located>> found) {
   const std::optional<Located> batch = TRY(std::move(found));
-  if (!batch) return fail(ErrorCode::kafka_storage_error, "{} is damaged: it ends early", path());
+  if (!batch) return mark_damaged(fmt::format("{} ends early", path()));
   return *batch;
 }
 
@@ -65,28 +71,46 @@ Result<Segment::Located> Segment::batch_across(std::uint64_t position) {
                          [&](const Located& batch) { return batch.end() > position; }));
 }
 
-Result<FileRange> Segment::read(Offset from, Offset limit, std::uint64_t max_bytes,
-                                bool first_batch_regardless) {
+Result<Segment::Run> Segment::locate(const Selection& selection) {
   auto file = TRY(file_.lend());
-  std::uint64_t stop = written_size_;
-  if (limit < written_end_) stop = TRY(batch_holding(limit)).position;
-
-  const Located first = TRY(batch_holding(from));
-  if (first.header.size() > max_bytes) {
-    stop = std::min(stop, first_batch_regardless ? first.end() : first.position);
-  } else if (stop > first.position && stop - first.position > max_bytes) {
-    // Kafka sends a part of one more batch, which its clients throw away and fetch again.
-    stop = TRY(batch_across(first.position + max_bytes)).position;
+  const Located first = TRY(batch_holding(selection.from));
+  const bool fits = first.header.size() <= selection.max_bytes;
+  if (first.header.next_offset() > selection.limit || !(fits || selection.first_batch_regardless)) {
+    return Run{};
   }
-  if (stop <= first.position) return FileRange{};
-  return FileRange{std::move(file), first.position, stop - first.position};
+
+  // Damage further on is no reason to withhold the first batch.
+  Result<std::uint64_t> stop = fits ? end_of(selection, first) : first.end();
+  if (stop.code() == ErrorCode::corrupt_message) stop = first.end();
+  TRY(stop);
+  const std::uint64_t size = std::max(*stop, first.end()) - first.position;
+  return Run{{std::move(file), first.position, size}, first.header.base_offset};
 }
 
-Result<std::optional<TimedOffset>> Segment::find_time(Timestamp time, Offset from) {
-  const auto earlier =
-      TRY(time_index_.last_where([&](const IndexEntry& entry) { return entry.key < time.value; }));
-  if (earlier) from = std::max(from, base() + earlier->value);
+Result<std::uint64_t> Segment::end_of(const Selection& selection, const Located& first) {
+  std::uint64_t stop = written_size_;
+  if (selection.limit < written_end_) stop = TRY(batch_holding(selection.limit)).position;
+  if (stop <= first.position || stop - first.position <= selection.max_bytes) return stop;
+  // Kafka sends a part of one more batch, which its clients throw away and fetch again.
+  return TRY(batch_across(first.position + selection.max_bytes)).position;
+}
 
+// An offset before which all records are earlier than `time`. The time index has no checksum
+// either, so here too the entry's batch must agree.
+Result<Offset> Segment::skip_earlier_than(Timestamp time) {
+  const auto entry = TRY(time_index_.last_where([&](const IndexEntry& candidate) {
+    return candidate.key < time.value && base() + candidate.value < written_end_;
+  }));
+  if (!entry) return base();
+  const Offset offset = base() + entry->value;
+  const BatchHeader batch = TRY(batch_holding(offset)).header;
+  return batch.last_offset() == offset && batch.max_timestamp.value == entry->key ? offset : base();
+}
+
+Result<std::optional<TimedOffset>> Segment::find_time(Timestamp time, Offset from,
+                                                      const LeaderEpochs& epochs) {
+  const Offset earliest = TRY(skip_earlier_than(time));
+  from = std::max(from, earliest);
   const auto is_before = [&](const IndexEntry& entry) { return base() + entry.key <= from; };
   const auto may_hold_it = [&](const Located& batch) {
     return batch.header.last_offset() >= from && batch.header.max_timestamp >= time;
@@ -96,11 +120,11 @@ Result<std::optional<TimedOffset>> Segment::find_time(Timestamp time, Offset fro
     const std::optional<Located> found = TRY(walk(is_before, may_hold_it));
     if (!found) return std::nullopt;
     const auto file = TRY(file_.open());
-    const Bytes bytes = TRY(await(env_, file->read(found->position, found->header.size())));
-    const auto record = TRY(offload(env_, [bytes, from, time] {
-      const Result<Batch> batch = parse_batch(bytes);
-      return batch ? find_record(*batch, from, time) : batch.error();
-    }));
+    const Run run{{file, found->position, found->header.size()}, found->header.base_offset};
+    Batch batch;
+    TRY(check(run, epochs, [&](const Batch& checked) { batch = checked; }));
+    const auto record =
+        TRY(offload(env_, [batch, from, time] { return find_record(batch, from, time); }));
     if (record) return record;
     from = found->header.next_offset();
   }

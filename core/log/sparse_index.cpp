@@ -4,6 +4,7 @@
 
 #include "core/base/big_endian.hpp"
 #include "core/env/wait.hpp"
+#include "core/log/file_sync.hpp"
 
 namespace reprise {
 namespace {
@@ -91,7 +92,7 @@ Result<void> SparseIndex::flush(bool will_grow) {
     file_is_exact_ = true;
     if (!unstored.empty()) {
       TRY(await(env_, file->write(stored_ * entry_size_, {unstored})));
-      TRY(await(env_, file->sync()));
+      TRY(sync_file(env_, *file));
     }
     stored_ = count;
   }

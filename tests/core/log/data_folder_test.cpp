@@ -80,7 +80,7 @@ TEST(DataFolder, GivesANewLogNothingOfTheOneDeletedFromItsPlace) {
     open.append({"journaled"});
     open.wait_until_synced();
     open.append({"under way"});
-    open.folder.remove(orders_id).value();
+    open.folder.remove(orders_id, std::array{0}).value();
     EXPECT_EQ(open.log.readable().code(), ErrorCode::unknown_topic_or_partition);
     open.folder.create(orders_id, "orders", std::array{0}).value();
   });

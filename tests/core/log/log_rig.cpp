@@ -55,6 +55,8 @@ void LogRig::run(const std::function<void(const OpenLog&)>& body) {
     if (!folder->find(orders_id, 0)) folder->create(orders_id, "orders", std::array{0}).value();
     const std::shared_ptr<Log> log = folder->find(orders_id, 0);
     log->configure(log_settings);
+    wait(env, log->progress(),
+         [&] { return log->caching() == log_settings.caches_writes || !log->writable(); });
     body({env, *folder, *log});
   });
 }

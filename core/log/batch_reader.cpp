@@ -1,0 +1,51 @@
+#include "core/log/batch_reader.hpp"
+
+#include <algorithm>
+
+#include "core/env/wait.hpp"
+
+namespace reprise {
+namespace {
+
+constexpr std::uint64_t bytes_read_at_once = 1024 * 1024;
+// Below this, the way to a worker and back takes longer than the checksums.
+constexpr std::size_t most_bytes_verified_in_place = 64 * 1024;
+
+std::vector<Batch> intact_batches(Bytes rest, Offset next) {
+  std::vector<Batch> batches;
+  while (!rest.empty()) {
+    Result<Batch> batch = parse_batch(rest);
+    if (!batch || batch->header.base_offset != next) break;
+    next = batch->header.next_offset();
+    rest = rest.from(batch->header.size());
+    batches.push_back(std::move(batch).value());
+  }
+  return batches;
+}
+
+}  // namespace
+
+Result<std::vector<Batch>> BatchReader::next() {
+  if (rest_.size == 0) return std::vector<Batch>{};
+  const Bytes bytes = TRY(read_ahead());
+  const auto verify = [bytes, first = next_offset_] { return intact_batches(bytes, first); };
+  std::vector<Batch> batches =
+      bytes.size() > most_bytes_verified_in_place ? offload(env_, verify) : verify();
+  for (const Batch& batch : batches) {
+    rest_.position += batch.header.size();
+    rest_.size -= batch.header.size();
+    next_offset_ = batch.header.next_offset();
+  }
+  return batches;
+}
+
+// At least one batch, if the range holds it.
+Result<Bytes> BatchReader::read_ahead() {
+  const std::uint64_t usual = std::min(rest_.size, bytes_read_at_once);
+  Bytes bytes = TRY(await(env_, rest_.file->read(rest_.position, usual)));
+  const Result<BatchHeader> first = parse_header(bytes.view());
+  if (!first || first->size() <= usual || first->size() > rest_.size) return bytes;
+  return await(env_, rest_.file->read(rest_.position, first->size()));
+}
+
+}  // namespace reprise
