@@ -1,17 +1,21 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
+#include <variant>
 
 #include "core/env/env.hpp"
 #include "core/log/leader_epochs.hpp"
 #include "core/metadata/records.hpp"
 #include "core/metadata/topic_settings.hpp"
 #include "core/record/records.hpp"
+#include "core/replica/leader.hpp"
+#include "core/replica/messages.hpp"
 
 namespace reprise {
 
-class Log;
+struct LogEnd;
 
 // When a producer hears that its batch is written.
 enum class Acks { leader, all };
@@ -24,28 +28,50 @@ struct Appended {
   LeaderEpoch epoch;
 };
 
+// What all of a broker's replicas have in common.
+struct ReplicaHost {
+  const Env& env;
+  NodeId self;
+  Duration most_lag;
+  IsLive is_live;
+};
+
 // This broker's copy of a partition: a log, and the rules for what goes in and what may be seen.
-// Whoever waits holds it by shared_ptr; once its topic is deleted, every operation fails.
+// Whoever waits holds it by shared_ptr; once it is retired, every operation fails.
+//
+//   replica.cpp            its role, which follows the metadata, and the high watermark
+//   replica_clients.cpp    what producers and consumers ask of a leader
+//   replica_following.cpp  taking over the leader's log, and repairs
 class Replica {
  public:
   // See TopicImage for the last.
-  Replica(const Env& env, NodeId self, std::shared_ptr<Log> log, ProducerId inherited_producers);
+  Replica(const ReplicaHost& host, std::shared_ptr<Log> log, ProducerId inherited_producers);
+  Replica(const Replica&) = delete;
+  Replica& operator=(const Replica&) = delete;
+  ~Replica();
 
   // Takes on what the metadata now says.
   void update(const PartitionState& state, const TopicSettings& settings);
+  void retire(const Error& reason);
 
-  // Whether this replica serves a client that believes `epoch` to be current. None skips that test.
-  Result<void> check_leader(LeaderEpoch epoch = {}) const;
-
+  PartitionId id() const;
   const PartitionState& state() const { return state_; }
   LeaderEpoch leader_epoch() const { return state_.leader_epoch; }
+  const std::shared_ptr<Log>& log() const { return log_; }
   Offset start_offset() const;
   // Consumers see, and acks=all waits for, only what lies below.
   Offset high_watermark() const;
+
+  // Notified when anything here may have changed. The observer is called too, and must not wait.
+  Signal& changed() { return changed_; }
+  void observe(std::function<void()> observer) { observer_ = std::move(observer); }
+
+  // For clients.
+
+  // Whether this replica serves a client that believes `epoch` to be current. None skips that test.
+  Result<void> check_leader(LeaderEpoch epoch = {}) const;
   // Fails with offset_not_available while an earlier leader may have told of a higher watermark.
   Result<void> check_watermark_is_current() const;
-  // Notified when an append may have got its outcome, or the high watermark may have moved.
-  Signal& changed();
 
   // Checks a producer's bytes. Waits for a worker if they are many.
   Result<Batch> admit(const Bytes& bytes) const;
@@ -54,8 +80,8 @@ class Replica {
   // Nothing while it is too early to tell.
   std::optional<Result<void>> outcome(const Appended& appended, Acks acks) const;
 
-  // Whole batches from the one that holds `from`, out of one segment; an empty range at the high
-  // watermark. `first_batch_regardless` lets that batch exceed `max_bytes`. May wait for the disk.
+  // Whole batches from the one that holds `from`, out of one segment; an empty range from the high
+  // watermark on. `first_batch_regardless` lets that batch exceed `max_bytes`. May wait.
   Result<FileRange> read(Offset from, std::uint64_t max_bytes, bool first_batch_regardless) const;
 
   // The first visible record at or after `time`, and the one with the greatest timestamp. May wait.
@@ -67,22 +93,88 @@ class Replica {
   // The greatest epoch not above `epoch`, and where it ends; none for an epoch yet to come.
   EpochEnd end_of_epoch(LeaderEpoch epoch) const;
 
+  // The offset below which DeleteRecords may delete: the one given, or with none the watermark.
+  Result<Offset> deletion_point(Offset offset) const;
+
+  // As the leader of other replicas.
+
+  bool leads() const { return leader_.has_value(); }
+  // Whether it leads that broker, which believes `epoch` to be current.
+  bool leads(NodeId follower, LeaderEpoch epoch) const;
+  LeaderState leader_state() const;
+  bool is_throttled_as_leader() const { return throttled_as_leader_; }
+  // Only if the follower's log agrees with this one.
+  void on_follower(const FollowerId& follower, const Holding& holding);
+  void review_isr();
+  bool has_isr_proposal() const { return leader_ && leader_->proposal(); }
+  IsrProposal isr_proposal() const;
+
+  // As a follower.
+
+  // The broker to fetch from, if any.
+  NodeId source() const;
+  Position position() const;
+  // Nothing until the leader has said that the logs agree.
+  std::optional<Holding> agreed_holding() const;
+  // Fails with corrupt_message at a batch that it cannot take.
+  Result<void> take(const PartitionNews& news);
+
+  // Upkeep.
+
+  // A replica that needs a repair neither leads nor follows until repair(), which waits, is done.
+  bool needs_repair() const { return repair_ && !repair_has_begun_; }
+  void repair();
+  bool has_damage_to_report() const;
+  // The metadata now shows that the controller knows.
+  void on_damage_reported();
+  LogEnd log_end(LeaderEpoch leaderless_epoch) const;
+
   // Lets go of the segments and the producers that have outlived their settings.
   void expire(std::chrono::milliseconds producer_lifetime);
 
-  const std::shared_ptr<Log>& log() const { return log_; }
-
  private:
-  bool leads() const { return state_.leader == self_; }
+  struct Salvage {};
+  // To cut at an offset, to restart at an origin, or to drop what is damaged.
+  using Repair = std::variant<Offset, LogOrigin, Salvage>;
 
+  bool is_named_leader() const { return state_.leader == host_.self; }
+  bool has_enough_in_sync() const { return std::ssize(state_.isr) >= state_.min_isr; }
+  bool is_guarded(Safeguard bug) const { return env_.safeguards.guard_against(bug); }
+
+  void begin_epoch();
+  void configure_log();
+  void settle_role();
+  void advance();
+  void raise_watermark(Offset offset);
+
+  std::optional<Repair> repair_due();
+  Repair cut_at(Offset offset) const;
+  Result<void> carry_out(const Repair& repair);
+  Result<void> append_copies(Bytes batches);
+  Holding holding() const;
+
+  const ReplicaHost& host_;
   const Env& env_;
-  NodeId self_;
-  std::shared_ptr<Log> log_;
-  ProducerId inherited_producers_;
-  PartitionState state_;
+  const std::shared_ptr<Log> log_;
+  const ProducerId inherited_producers_;
+  PartitionState state_{.leader_epoch = {}};
   TopicSettings settings_;
-  // The high watermark when the settings last changed. It must not fall when caching stops.
-  Offset watermark_floor_{0};
+  bool throttled_as_leader_ = false;
+  bool throttled_as_follower_ = false;
+  Result<void> in_service_;
+
+  Offset high_watermark_;
+  std::optional<Leader> leader_;
+  // What the leader of this epoch last said, once it has found the two logs to agree.
+  std::optional<LeaderState> heard_;
+  bool leader_allows_caching_ = true;
+
+  std::optional<Repair> repair_;
+  bool repair_has_begun_ = false;
+  bool damage_is_reported_ = false;
+
+  mutable Signal changed_;
+  std::function<void()> observer_;
 };
 
 }  // namespace reprise

@@ -1,0 +1,96 @@
+#include "core/replica/leader.hpp"
+
+#include <algorithm>
+
+namespace reprise {
+
+Leader::Leader(Safeguards safeguards, const PartitionState& state, Offset log_end, Instant now)
+    : safeguards_(safeguards), self_(state.leader), epoch_start_(log_end), log_end_(log_end) {
+  on_state(state, now);
+}
+
+void Leader::on_state(const PartitionState& state, Instant now) {
+  if (state.partition_epoch == partition_epoch_) return;
+  partition_epoch_ = state.partition_epoch;
+  has_enough_in_sync_ = std::ssize(state.isr) >= state.min_isr;
+  proposal_.reset();
+
+  std::vector<Follower> followers;
+  for (const NodeId id : state.replicas) {
+    if (id == self_) continue;
+    const Follower* known = find(id);
+    followers.push_back(known != nullptr ? *known : Follower{id, {}, {}, Debt{log_end_, now}});
+    followers.back().in_isr = is_among(id, state.isr);
+  }
+  followers_ = std::move(followers);
+}
+
+void Leader::on_append(Offset log_end, Instant now) {
+  log_end_ = log_end;
+  for (Follower& follower : followers_) {
+    if (!follower.debt) follower.debt = Debt{log_end, now};
+  }
+}
+
+void Leader::on_follower(NodeId id, BrokerEpoch epoch, Offset held, Instant now) {
+  Follower* follower = find(id);
+  if (follower == nullptr || epoch < follower->epoch) return;
+  // What it held in an earlier life, it may have lost.
+  follower->held = epoch == follower->epoch ? std::max(follower->held, held) : held;
+  follower->epoch = epoch;
+
+  if (follower->held >= log_end_) {
+    follower->debt.reset();
+  } else if (!follower->debt || follower->held >= follower->debt->end) {
+    follower->debt = Debt{log_end_, now};
+  }
+}
+
+Offset Leader::highest_committable(Offset held_here) const {
+  // Those that have left such an ISR stay electable, so nothing may be committed without them.
+  if (!has_enough_in_sync_ && safeguards_.guard_against(Safeguard::hw_below_min_isr)) return {};
+  Offset lowest = held_here;
+  for (const Follower& follower : followers_) {
+    if (holds_back_watermark(follower)) lowest = std::min(lowest, follower.held);
+  }
+  return lowest;
+}
+
+// The controller may already have added a proposed member, and could elect it; and it may refuse to
+// remove one. So until the outcome is known, both count.
+bool Leader::holds_back_watermark(const Follower& follower) const {
+  if (follower.in_isr) return true;
+  if (!proposal_ || !safeguards_.guard_against(Safeguard::pending_isr_ignored)) return false;
+  return std::ranges::count(*proposal_, follower.id, &IsrMember::broker) > 0;
+}
+
+// An earlier leader may have committed all that we held when we took over, without telling us.
+bool Leader::has_caught_up(const Follower& follower, Offset high_watermark) const {
+  if (follower.held < high_watermark) return false;
+  return follower.held >= epoch_start_ || !safeguards_.guard_against(Safeguard::isr_join_too_early);
+}
+
+bool Leader::review_isr(Offset high_watermark, Instant now, Duration most_lag,
+                        const IsLive& is_live) {
+  if (proposal_) return false;
+  const auto belongs = [&](const Follower& follower) {
+    if (follower.debt && now - follower.debt->since > most_lag) return false;
+    if (follower.in_isr) return true;
+    return has_caught_up(follower, high_watermark) && is_live(follower.id, follower.epoch);
+  };
+  const auto stays_put = [&](const Follower& one) { return belongs(one) == one.in_isr; };
+  if (std::ranges::all_of(followers_, stays_put)) return false;
+
+  proposal_ = {{.broker = self_}};
+  for (const Follower& follower : followers_) {
+    if (belongs(follower)) proposal_->push_back({follower.id, follower.epoch});
+  }
+  return true;
+}
+
+Leader::Follower* Leader::find(NodeId id) {
+  const auto found = std::ranges::find(followers_, id, &Follower::id);
+  return found == followers_.end() ? nullptr : &*found;
+}
+
+}  // namespace reprise

@@ -1,0 +1,144 @@
+// How a replica takes over its leader's log, and how it is repaired when it cannot simply append.
+#include <algorithm>
+
+#include "core/controller/log_ends.hpp"
+#include "core/replica/divergence.hpp"
+#include "core/replica/replica.hpp"
+
+namespace reprise {
+
+// A damaged replica claims nothing more, so that no leader counts on what it is about to drop.
+NodeId Replica::source() const {
+  const bool can_follow = in_service_ && !repair_ && !log_->damage() && log_->writable();
+  return can_follow && !is_named_leader() ? state_.leader : NodeId{};
+}
+
+Holding Replica::holding() const {
+  return {id(), state_.leader_epoch, log_->held(), log_->synced()};
+}
+
+Position Replica::position() const {
+  return {holding(), log_->end(), log_->epochs().latest().epoch, throttled_as_follower_};
+}
+
+std::optional<Holding> Replica::agreed_holding() const {
+  if (!heard_ || !source().known()) return std::nullopt;
+  return holding();
+}
+
+Result<void> Replica::take(const PartitionNews& news) {
+  const bool is_stale =
+      news.leader_epoch != state_.leader_epoch && is_guarded(Safeguard::stale_epoch_fetch);
+  if (is_stale || !source().known() || news.from != log_->end()) return {};
+
+  if (news.origin || news.divergence) {
+    if (!is_guarded(Safeguard::diverged_fetch_counted)) {
+      raise_watermark(std::min(news.leader.high_watermark, log_->held()));
+    }
+    const LogOutline ours{log_->epochs(), log_->floor(), log_->end()};
+    repair_ = news.origin ? *news.origin : cut_at(cut_for(*news.divergence, ours, env_.safeguards));
+    heard_.reset();
+    advance();
+    return {};
+  }
+
+  heard_ = news.leader;
+  if (std::exchange(leader_allows_caching_, heard_->caches_writes) != heard_->caches_writes) {
+    configure_log();
+  }
+  Result<void> appended = append_copies(std::get<Bytes>(news.records));
+  advance();
+  return appended;
+}
+
+// The checksum covers neither offset nor epoch, and the leader's kernel may have read these bytes
+// long after the leader chose them.
+Result<void> Replica::append_copies(Bytes batches) {
+  while (!batches.empty()) {
+    const Batch batch = TRY(parse_batch(batches));
+    const BatchHeader& header = batch.header;
+    const bool is_from_later_leader =
+        header.leader_epoch > state_.leader_epoch && is_guarded(Safeguard::stale_epoch_fetch);
+    if (header.base_offset != log_->end() || is_from_later_leader ||
+        header.leader_epoch < log_->epochs().latest().epoch) {
+      return fail(ErrorCode::corrupt_message, "a batch of offset {} and epoch {} does not follow",
+                  header.base_offset, header.leader_epoch);
+    }
+    log_->append(batch);
+    batches = batches.from(header.size());
+  }
+  return {};
+}
+
+Replica::Repair Replica::cut_at(Offset offset) const {
+  if (offset < log_->floor()) return LogOrigin{};
+  return offset;
+}
+
+// A bad batch is better than no partition: the last replica in sync goes on leading if it can.
+bool Replica::has_damage_to_report() const {
+  if (!log_->damage() || damage_is_reported_ || repair_ || !in_service_) return false;
+  return !(leads() && log_->readable() && state_.isr.size() == 1);
+}
+
+void Replica::on_damage_reported() {
+  damage_is_reported_ = log_->damage().has_value();
+  settle_role();
+}
+
+std::optional<Replica::Repair> Replica::repair_due() {
+  if (damage_is_reported_) {
+    // Only an unclean election, which accepts the loss, makes a leader of a log that is closed.
+    if (is_named_leader() && !log_->readable()) return Salvage{};
+    const bool is_counted_on =
+        is_among(host_.self, state_.isr) || is_among(host_.self, state_.eligible);
+    if (is_counted_on) damage_is_reported_ = false;
+    if (!is_counted_on && state_.leader.known()) return Salvage{};
+  }
+  // A leader that has lost even deleted records must not give their offsets to new ones.
+  if (is_named_leader() && log_->writable() && log_->end() < state_.deleted_below) {
+    return LogOrigin{state_.deleted_below, state_.leader_epoch, log_->producers().snapshot()};
+  }
+  return std::nullopt;
+}
+
+void Replica::repair() {
+  if (!needs_repair() || !in_service_) return;
+  repair_has_begun_ = true;
+  // Damage that it runs into is the next repair's matter. A failed disk is the broker's.
+  if (!carry_out(*repair_) && !log_->damage()) return;
+  repair_.reset();
+  repair_has_begun_ = false;
+  damage_is_reported_ = false;
+  high_watermark_ = std::clamp(high_watermark_, log_->start(), log_->end());
+  settle_role();
+}
+
+Result<void> Replica::carry_out(const Repair& repair) {
+  const std::string name = to_string(log_->identity().name);
+  if (const auto* offset = std::get_if<Offset>(&repair)) {
+    env_.probes.reached("a follower cuts its log");
+    env_.log.info("{}: dropping offsets {} to {}, which the leader does not have", name, *offset,
+                  log_->end() - 1);
+    return log_->truncate(*offset);
+  }
+  if (const auto* origin = std::get_if<LogOrigin>(&repair)) {
+    env_.probes.reached("a replica starts again at its leader's start");
+    env_.log.info("{}: the log ended at offset {}, and starts again at {}", name, log_->end(),
+                  origin->offset);
+    high_watermark_ = std::min(high_watermark_, origin->offset);
+    return log_->restart_at(*origin);
+  }
+  env_.probes.reached("a damaged replica is repaired");
+  env_.log.warning("{}: dropping what is damaged; broker {} leads", name, state_.leader);
+  return log_->salvage();
+}
+
+LogEnd Replica::log_end(LeaderEpoch leaderless_epoch) const {
+  if (state_.leader_epoch != leaderless_epoch || repair_) return {};
+  LogCondition condition = LogCondition::sound;
+  if (log_->damage()) condition = log_->readable() ? LogCondition::flawed : LogCondition::unusable;
+  return {condition, log_->epochs().latest().epoch, log_->end()};
+}
+
+}  // namespace reprise
