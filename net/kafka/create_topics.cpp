@@ -17,14 +17,15 @@ std::optional<std::int32_t> unless_left_out(std::int32_t count) {
   return count;
 }
 
+std::int64_t partitions_asked_for(const NewTopic& topic, const BrokerSettings& settings) {
+  if (!topic.assignments.empty()) return std::ssize(topic.assignments);
+  return topic.partition_count > 0 ? topic.partition_count : settings.num_partitions;
+}
+
 std::int64_t partitions_asked_for(const wire::CreateTopicsRequest& request,
                                   const BrokerSettings& settings) {
   std::int64_t total = 0;
-  for (const NewTopic& topic : request.topics) {
-    const std::int64_t count =
-        topic.partition_count > 0 ? topic.partition_count : settings.num_partitions;
-    total += topic.assignments.empty() ? count : std::ssize(topic.assignments);
-  }
+  for (const NewTopic& topic : request.topics) total += partitions_asked_for(topic, settings);
   return total;
 }
 
@@ -66,26 +67,47 @@ std::vector<wire::CreateTopicsResponse::Config> configs_of_new_topic(const Broke
   return configs;
 }
 
+struct TopicShape {
+  TopicId id;
+  std::int64_t partitions = 0;
+  std::int64_t replicas = 0;
+};
+
+// Of a topic that was only validated, or that is gone again already.
+TopicShape planned_shape(const Broker& broker, const NewTopic& topic) {
+  TopicShape shape{.partitions = partitions_asked_for(topic, broker.settings())};
+  if (!topic.assignments.empty()) {
+    shape.replicas = std::ssize(topic.assignments.front().replicas);
+  } else if (topic.replication_factor > 0) {
+    shape.replicas = topic.replication_factor;
+  } else if (broker.settings().default_replication_factor > 0) {
+    shape.replicas = broker.settings().default_replication_factor;
+  } else {
+    shape.replicas = std::min<std::int64_t>(3, std::ssize(broker.image().brokers()));
+  }
+  return shape;
+}
+
+TopicShape actual_shape(const TopicImage& topic) {
+  return {topic.id, std::ssize(topic.partitions), std::ssize(topic.partitions.front().replicas)};
+}
+
 Result<CreatedTopic> create_topic(const Broker& broker, const AdminRequest& admin,
                                   const NewTopic& topic, Effect effect) {
   const SettingValues settings = TRY(settings_of(topic));
   Placement placement = TRY(placement_of(topic));
   CreateTopic change{topic.name, unless_left_out(topic.partition_count),
                      unless_left_out(topic.replication_factor), std::move(placement), settings};
-  const Decision decision = TRY(admin.ask(std::move(change), effect));
+  TRY(admin.ask(std::move(change), effect));
 
-  CreatedTopic created{.name = topic.name, .partition_count = 0};
-  std::size_t replicas = 0;
-  for (const MetadataRecord& record : decision) {
-    if (const auto* made = std::get_if<TopicCreated>(&record)) created.id = made->topic;
-    if (const auto* partition = std::get_if<PartitionChanged>(&record)) {
-      ++created.partition_count;
-      replicas = partition->state.replicas.size();
-    }
-  }
-  created.replication_factor = static_cast<std::int16_t>(replicas);
-  created.configs = configs_of_new_topic(broker, settings, replicas);
-  return created;
+  const TopicImage* made = effect == Effect::apply ? broker.image().topic(topic.name) : nullptr;
+  const TopicShape shape = made != nullptr ? actual_shape(*made) : planned_shape(broker, topic);
+  return CreatedTopic{
+      .name = topic.name,
+      .id = shape.id,
+      .partition_count = static_cast<std::int32_t>(shape.partitions),
+      .replication_factor = static_cast<std::int16_t>(shape.replicas),
+      .configs = configs_of_new_topic(broker, settings, static_cast<std::size_t>(shape.replicas))};
 }
 
 CreatedTopic topic_not_created(const NewTopic& topic, const Error& error) {

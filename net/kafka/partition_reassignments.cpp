@@ -6,7 +6,7 @@ namespace reprise::kafka {
 namespace {
 
 bool is_on_the_move(const PartitionState& state) {
-  return !state.adding.empty() || !state.removing.empty();
+  return !state.original.empty();
 }
 
 Result<void> reassign_partition(const Context& context, const AdminRequest& admin,
