@@ -1,6 +1,8 @@
+// The life of a Broker: it opens its parts, joins its cluster, follows the metadata, and leaves.
 #include "core/broker/broker.hpp"
 
-#include "core/base/text.hpp"
+#include "core/broker/assignments.hpp"
+#include "core/broker/lease.hpp"
 #include "core/controller/controller.hpp"
 #include "core/env/wait.hpp"
 #include "core/log/data_folder.hpp"
@@ -9,78 +11,234 @@
 namespace reprise {
 namespace {
 
-BrokerRegistered registration_of(const BrokerSettings& settings) {
-  BrokerRegistered broker{.id = settings.node_id, .rack = settings.rack};
+FolderSettings folder_settings_of(const BrokerSettings& settings) {
+  return {.path = settings.log_dir,
+          .node = settings.node_id,
+          .journal_bytes = static_cast<std::uint64_t>(settings.journal_bytes),
+          .checkpoint_interval = settings.checkpoint_interval,
+          .scrub_interval = settings.scrub_interval,
+          .scrub_bytes_per_second = settings.scrub_bytes_per_second};
+}
+
+QuorumSettings quorum_settings_of(const BrokerSettings& settings) {
+  QuorumSettings quorum{.is_controller = settings.is_controller,
+                        .voters = settings.quorum_voters,
+                        .bootstrap_servers = settings.quorum_bootstrap_servers,
+                        .election_timeout = settings.quorum_election_timeout,
+                        .fetch_timeout = settings.quorum_fetch_timeout,
+                        .request_timeout = settings.quorum_request_timeout,
+                        .bytes_between_snapshots = settings.bytes_between_snapshots};
   for (const ListenerSettings& listener : settings.listeners) {
-    if (listener.is_controller) continue;
-    broker.endpoints.push_back({listener.name, listener.advertised.host, listener.advertised.port});
+    if (listener.is_controller && !quorum.address) quorum.address = listener.advertised;
   }
-  return broker;
+  return quorum;
 }
 
-void fill_in_defaults(CreateTopic& topic, const BrokerSettings& settings) {
-  if (!topic.placement.empty()) return;
-  if (!topic.partitions) topic.partitions = settings.num_partitions;
-  if (!topic.replicas && settings.default_replication_factor > 0) {
-    topic.replicas = settings.default_replication_factor;
-  }
+ControllerSettings controller_settings_of(const BrokerSettings& settings) {
+  constexpr std::int64_t longest_interval = std::int64_t{1} << 32;
+  const std::chrono::seconds interval{
+      std::min(settings.leader_imbalance_check_seconds, longest_interval)};
+  return {.heartbeat_interval = settings.heartbeat_interval,
+          .session_timeout = settings.session_timeout,
+          .rebalance_interval = settings.auto_leader_rebalance ? interval : std::chrono::seconds{0},
+          .file = settings.values};
 }
 
-// Adds the topics whose replicas a record concerns.
-void note_topics(const MetadataRecord& record, const Image& image, std::set<TopicId>& topics) {
-  const auto note = [&]<class Content>(const Content& content) {
-    if constexpr (requires { content.topic; }) {
-      topics.insert(content.topic);
-    } else if constexpr (std::is_same_v<Content, BrokerSettingsReplaced>) {
-      for (const auto& [name, topic] : image.topics()) topics.insert(topic.id);
-    }
-  };
-  std::visit(note, record);
+ReplicationSettings replication_settings_of(const BrokerSettings& settings) {
+  return {.most_lag = settings.replica_lag_max,
+          .fetch = {.max_wait = settings.replica_fetch_wait_max,
+                    .backoff = settings.replica_fetch_backoff,
+                    .timeout = settings.replica_socket_timeout,
+                    .max_bytes = settings.replica_fetch_response_max_bytes,
+                    .max_partition_bytes = settings.replica_fetch_max_bytes}};
+}
+
+Error superseded(NodeId node) {
+  return fail(ErrorCode::stale_broker_epoch, "another process has registered as broker {}", node);
 }
 
 }  // namespace
 
-Broker::Broker(const Env& env, BrokerSettings settings)
-    : env_(env), settings_(std::move(settings)), tasks_(env) {}
+Broker::Broker(const Env& env, BrokerSettings settings, Dialer dialer)
+    : env_(env),
+      settings_(std::move(settings)),
+      peers_(env, settings_.node_id, std::move(dialer)),
+      tasks_(env) {}
 
 Broker::~Broker() = default;
 
-Result<std::unique_ptr<Broker>> Broker::start(const Env& env, BrokerSettings settings) {
-  std::unique_ptr<Broker> broker{new Broker{env, std::move(settings)}};
-  TRY(broker->join_cluster());
+Result<std::unique_ptr<Broker>> Broker::open(const Env& env, BrokerSettings settings,
+                                             ClaimedFolder claim, Dialer dialer) {
+  std::unique_ptr<Broker> broker{new Broker{env, std::move(settings), std::move(dialer)}};
+  TRY(broker->open_parts(std::move(claim)));
   return broker;
 }
 
-Result<void> Broker::join_cluster() {
-  const FolderSettings storage{.path = settings_.log_dir,
-                               .node = settings_.node_id,
-                               .journal_bytes = static_cast<std::uint64_t>(settings_.journal_bytes),
-                               .checkpoint_interval = settings_.checkpoint_interval};
-  folder_ = TRY(DataFolder::open(env_, storage));
-  quorum_ = TRY(Quorum::open(env_, *folder_));
-  controller_ = TRY(Controller::load(env_, *quorum_));
-  TRY(controller_->handle(RegisterBroker{registration_of(settings_)}, Effect::apply).decision);
+Result<void> Broker::open_parts(ClaimedFolder claim) {
+  folder_ = TRY(DataFolder::open(env_, folder_settings_of(settings_), std::move(claim)));
+  quorum_ = TRY(Quorum::open(env_, *folder_, peers_, quorum_settings_of(settings_)));
+  feed_ = std::make_unique<MetadataFeed>(env_, *quorum_);
+  controller_client_ = std::make_unique<ControllerClient>(env_, *quorum_);
+  if (settings_.is_controller) {
+    controller_ =
+        std::make_unique<Controller>(env_, *quorum_, peers_, controller_settings_of(settings_));
+  }
+  if (settings_.is_broker) {
+    lease_ = std::make_unique<Lease>(env_, settings_, *folder_, *controller_client_);
+  }
 
-  replicas_ = std::make_unique<Replicas>(
-      env_, settings_.node_id, *folder_, [this](const TopicImage& topic) {
-        return resolve_topic_settings(layers_under(topic.settings));
-      });
-  // The first pass takes in the whole history, so a topic that is missing then is truly deleted.
-  TRY(apply_committed());
-  tasks_.spawn([this] { follow_metadata(); });
+  for (const auto job : {&Broker::watch_parts, &Broker::follow_metadata, &Broker::take_part}) {
+    tasks_.spawn([this, job] {
+      const Result<void> outcome = (this->*job)();
+      if (outcome || !health_) return;
+      health_ = outcome;
+      changed_.notify();
+    });
+  }
+  return {};
+}
+
+Result<void> Broker::watch_parts() {
+  const Watch watch{folder_->failure(), env_.tasks.current()};
+  wait(env_, quorum_->progress(), [&] { return !folder_->health() || !quorum_->health(); });
+  return health();
+}
+
+Result<void> Broker::health() const {
+  TRY(health_);
+  TRY(folder_->health());
+  return quorum_->health();
+}
+
+Result<void> Broker::readiness() const {
+  TRY(health());
+  const auto unready = [](const char* why) { return Error{ErrorCode::broker_not_available, why}; };
+  if (is_leaving_) return unready("stopping");
+  if (!quorum_->has_caught_up()) return unready("waiting for the leader of the quorum");
+  if (!has_joined_) return unready("joining the cluster");
+  if (!lease_)
+    return quorum_->leader().known() ? Result<void>{} : unready("the quorum has no leader");
+  if (!lease_->is_fresh()) return unready("the controller does not answer");
+  const BrokerImage* self = lease_->find_in(image());
+  if (self == nullptr || !self->is_live()) return unready("fenced by the controller");
+  return {};
+}
+
+Result<void> Broker::follow_metadata() {
+  constexpr std::chrono::seconds between_retries{1};
+  const auto has_news = [&] { return quorum_->committed() > feed_->end(); };
+  for (;;) {
+    if (assignments_ && assignments_->has_unfinished_work()) {
+      wait_until(env_, quorum_->progress(), env_.clock.after(between_retries), has_news);
+    } else {
+      wait(env_, quorum_->progress(), has_news);
+    }
+    Touched touched;
+    if (has_news()) touched = TRY(feed_->advance());
+    changed_.notify();
+    if (lease_) TRY(act_on(std::move(touched)));
+    applied_ = feed_->end();
+    changed_.notify();
+    feed_->snapshot_if_due();
+  }
+}
+
+// What the metadata says of this node's id is meant for this process only while it has this life.
+Result<void> Broker::act_on(Touched touched) {
+  const BrokerImage* self = lease_->find_in(image());
+  if (self == nullptr) return assignments_ ? superseded(settings_.node_id) : Result<void>{};
+  if (!assignments_) {
+    take_up_partitions(self->epoch);
+    touched.everything = true;
+  }
+  if (touched.everything) replication_->set_throttles(resolve_throttle_rates(layers_under({})));
+  assignments_->reconcile(touched);
+  has_joined_ = true;
+  return {};
+}
+
+void Broker::take_up_partitions(BrokerEpoch epoch) {
+  const auto ask = [this](Change change) -> Result<void> {
+    TRY(request(std::move(change)));
+    return {};
+  };
+  const auto settings_of = [this](const TopicImage& topic) {
+    return resolve_topic_settings(layers_under(topic.settings));
+  };
+  epoch_ = epoch;
+  replication_ = std::make_unique<Replication>(env_, peers_, image(), epoch,
+                                               replication_settings_of(settings_), ask);
+  assignments_ = std::make_unique<Assignments>(env_, image(), *folder_, *replication_, settings_of);
   tasks_.spawn([this] { expire_periodically(); });
+}
+
+// It catches up before it registers, because clients are sent here from that moment on.
+Result<void> Broker::take_part() {
+  wait(env_, quorum_->progress(), [&] { return quorum_->has_caught_up(); });
+  const Offset committed = quorum_->committed();
+  wait(env_, changed_, [&] { return applied_ >= committed; });
+  if (!lease_) {
+    has_joined_ = true;
+    changed_.notify();
+    return {};
+  }
+
+  const Offset registered = TRY(lease_->obtain());
+  wait(env_, changed_, [&] { return feed_->end() >= registered; });
+  const BrokerImage* self = lease_->find_in(image());
+  if (self == nullptr) return superseded(settings_.node_id);
+  const Error end = lease_->keep(self->epoch, [this] { return applied_; });
+  return is_leaving_ ? Result<void>{} : end;
+}
+
+void Broker::expire_periodically() {
+  // The first comes early, or a broker that restarts often would never get to it.
+  constexpr std::chrono::milliseconds latest_first_check = std::chrono::seconds{30};
+  const std::chrono::milliseconds interval = settings_.retention_check_interval;
+  for (auto delay = std::min(interval, latest_first_check);; delay = interval) {
+    sleep_until(env_, env_.clock.after(delay));
+    replication_->expire(settings_.producer_id_expiration);
+  }
+}
+
+void Broker::hand_over() {
+  constexpr std::chrono::seconds patience{3};
+  is_leaving_ = true;
+  const bool has_successors = epoch_.known() && image().brokers().size() > 1;
+  if (has_successors && (settings_.controlled_shutdown || !health())) {
+    const Result<void> retired = retire(env_.clock.after(patience));
+    if (!retired) env_.log.warning("cannot hand over the partitions: {}", retired.error().message);
+  }
+  quorum_->hand_over(env_.clock.after(patience));
+}
+
+Result<void> Broker::retire(Instant deadline) {
+  const ControllerClient::Answer answer = TRY(
+      controller_client_->ask(RetireBroker{settings_.node_id, epoch_}, Effect::apply, deadline));
+  if (!answer.decision) return answer.decision.error();
+  wait_until(env_, changed_, deadline, [&] { return applied_ >= answer.visible_at || !health_; });
+
+  // Clients that hear who leads now go there at once. Those that are only cut off must find out.
+  constexpr std::chrono::milliseconds for_last_answers{50};
+  sleep_for(env_, for_last_answers);
   return {};
 }
 
 Result<void> Broker::stop() {
-  wait(env_, progressed_, [&] { return applied_ >= image_end_ || !following_; });
+  wait(env_, changed_, [&] { return applied_ >= feed_->end() || !health_; });
   tasks_.stop();
+  assignments_.reset();
+  replication_.reset();
+  controller_.reset();
   return folder_->checkpoint_everything();
 }
 
-Result<void> Broker::health() const {
-  TRY(folder_->health());
-  return following_;
+const Image& Broker::image() const {
+  return feed_->image();
+}
+
+Offset Broker::image_end() const {
+  return feed_->end();
 }
 
 const Uuid& Broker::cluster_id() const {
@@ -92,111 +250,8 @@ NodeId Broker::controller_id() const {
 }
 
 SettingLayers Broker::layers_under(const SettingValues& topic_settings) const {
-  return {topic_settings, image_.broker_settings(settings_.node_id), image_.broker_settings({}),
+  return {topic_settings, image().broker_settings(settings_.node_id), image().broker_settings({}),
           settings_.values};
-}
-
-void Broker::follow_metadata() {
-  while (following_) {
-    wait(env_, quorum_->progress(), [&] { return quorum_->committed() > applied_; });
-    following_ = apply_committed();
-    progressed_.notify();
-  }
-  env_.log.error("cannot follow the metadata log: {}", following_.error().message);
-}
-
-Result<void> Broker::apply_committed() {
-  std::set<TopicId> topics;
-  while (image_end_ < quorum_->committed()) {
-    const CommittedEntries read = TRY(quorum_->read(image_end_));
-    for (const Bytes& entry : read.entries) {
-      const MetadataRecord record = TRY(decode_metadata_record(entry));
-      image_.apply(record);
-      note_topics(record, image_, topics);
-    }
-    image_end_ = read.next;
-  }
-  replicas_->reconcile(image_, topics);
-  applied_ = image_end_;
-  return {};
-}
-
-void Broker::expire_periodically() {
-  // The first comes early, or a broker that restarts often would never get to it.
-  constexpr std::chrono::milliseconds latest_first_check = std::chrono::seconds{30};
-  const std::chrono::milliseconds interval = settings_.retention_check_interval;
-  for (auto delay = std::min(interval, latest_first_check);; delay = interval) {
-    sleep_until(env_, env_.clock.after(delay));
-    replicas_->expire(settings_.producer_id_expiration);
-  }
-}
-
-Result<std::shared_ptr<Replica>> Broker::leader(std::string_view topic, std::int32_t partition) {
-  const TopicImage* image = image_.topic(topic);
-  if (image == nullptr) {
-    return fail(ErrorCode::unknown_topic_or_partition, "there is no topic {}", quote(topic));
-  }
-  return leader_of_known(image->id, partition);
-}
-
-Result<std::shared_ptr<Replica>> Broker::leader(const TopicId& topic, std::int32_t partition) {
-  if (image_.topic(topic) == nullptr) {
-    return fail(ErrorCode::unknown_topic_id, "no topic has the id {}", to_string(topic));
-  }
-  return leader_of_known(topic, partition);
-}
-
-Result<std::shared_ptr<Replica>> Broker::leader_of_known(TopicId topic, std::int32_t partition) {
-  if (!replicas_->find(topic, partition)) {
-    const Offset seen = image_end_;
-    wait(env_, progressed_, [&] { return applied_ >= seen || !following_; });
-  }
-  if (std::shared_ptr<Replica> replica = replicas_->find(topic, partition)) {
-    TRY(replica->check_leader());
-    return replica;
-  }
-
-  const TopicImage* image = image_.topic(topic);
-  if (image == nullptr || image->partition(partition) == nullptr) {
-    return fail(ErrorCode::unknown_topic_or_partition, "there is no partition {}", partition);
-  }
-  return fail(ErrorCode::kafka_storage_error, "{}-{} has no folder", image->name, partition);
-}
-
-Result<Decision> Broker::request(Change change, Effect effect) {
-  if (std::holds_alternative<DeleteTopic>(change) && !settings_.delete_topic_enable) {
-    return fail(ErrorCode::topic_deletion_disabled, "delete.topic.enable is false");
-  }
-  if (auto* topic = std::get_if<CreateTopic>(&change)) fill_in_defaults(*topic, settings_);
-
-  Controller::Answer answer = controller_->handle(change, effect);
-  wait(env_, progressed_, [&] { return applied_ >= answer.visible_at || !following_; });
-  TRY(following_);
-  if (answer.decision && effect == Effect::apply) report_ignored_settings(*answer.decision);
-  return std::move(answer.decision);
-}
-
-void Broker::report_ignored_settings(const Decision& decision) const {
-  for (const MetadataRecord& record : decision) {
-    const auto* of_topic = std::get_if<TopicSettingsReplaced>(&record);
-    if (const TopicImage* topic = of_topic ? image_.topic(of_topic->topic) : nullptr) {
-      for (const std::string& notice : ignored_topic_values(topic->settings)) {
-        env_.log.warning("topic {}: {}", topic->name, notice);
-      }
-    } else if (const auto* of_broker = std::get_if<BrokerSettingsReplaced>(&record)) {
-      const SettingValues& values = image_.broker_settings(of_broker->broker);
-      for (const std::string& notice : ignored_topic_values(values)) env_.log.warning("{}", notice);
-    }
-  }
-}
-
-Result<ProducerId> Broker::new_producer_id() {
-  // Callers that find the block empty together each reserve one. The surplus ids go unused.
-  if (producer_ids_.first == producer_ids_.end) {
-    const Decision decision = TRY(request(ReserveProducerIds{settings_.node_id}));
-    producer_ids_ = std::get<ProducerIdsReserved>(decision.front());
-  }
-  return std::exchange(producer_ids_.first, producer_ids_.first.next());
 }
 
 }  // namespace reprise

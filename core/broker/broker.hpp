@@ -4,6 +4,7 @@
 
 #include "core/broker/broker_settings.hpp"
 #include "core/controller/changes.hpp"
+#include "core/env/scope.hpp"
 #include "core/log/folder_identity.hpp"
 #include "core/metadata/image.hpp"
 #include "core/metadata/topic_settings.hpp"
@@ -12,7 +13,15 @@
 
 namespace reprise {
 
+class Assignments;
+class Controller;
+class ControllerClient;
+class DataFolder;
+class Lease;
+class MetadataFeed;
 class Quorum;
+class Replication;
+struct Touched;
 
 // One node's logic, with no protocol: its data folder, its copy of the metadata log and, as its
 // roles say, a controller and replicas. It learns of every change, even one that it asked for, by
@@ -27,29 +36,31 @@ class Broker {
 
   // Whether it has caught up with the metadata and, as a broker, is registered and has taken up its
   // partitions. It serves no client before. This stays true.
-  bool has_joined() const;
-  // Fails, for good, if it cannot go on. After kafka_storage_error it is worth opening again.
+  bool has_joined() const { return has_joined_; }
+  // Fails, for good, if it cannot go on. After kafka_storage_error or stale_broker_epoch, it is
+  // worth opening again.
   Result<void> health() const;
   // Notified when either may have changed, and when the image has.
-  Signal& changed();
+  Signal& changed() { return changed_; }
   // Why clients should not be sent here, if they should not.
   Result<void> readiness() const;
 
   // Lets other nodes take over what this one leads. Waits for a few seconds at most.
   void hand_over();
   // Syncs everything, so that the next start reads nothing. Destroying a broker without this is a
-  // crash.
+  // crash. Its peers() are served no more.
   Result<void> stop();
 
-  const BrokerSettings& settings() const;
+  const BrokerSettings& settings() const { return settings_; }
   const Image& image() const;
   // The offset in the metadata log that the image has reached.
   Offset image_end() const;
   const Uuid& cluster_id() const;
   // The leader of the quorum, which need not be a broker. None while it is not known.
   NodeId controller_id() const;
-  Quorum& quorum();
-  Peers& peers();
+  Quorum& quorum() { return *quorum_; }
+  const Quorum& quorum() const { return *quorum_; }
+  Peers& peers() { return peers_; }
 
   // What stands behind a topic's own settings on this broker.
   SettingLayers layers_under(const SettingValues& topic_settings) const;
@@ -72,6 +83,45 @@ class Broker {
 
   // One that no producer has had before.
   Result<ProducerId> new_producer_id();
+
+ private:
+  Broker(const Env& env, BrokerSettings settings, Dialer dialer);
+
+  Result<void> open_parts(ClaimedFolder claim);
+  Result<void> watch_parts();
+  Result<void> retire(Instant deadline);
+
+  Result<void> follow_metadata();
+  Result<void> act_on(Touched touched);
+  void take_up_partitions(BrokerEpoch epoch);
+  Result<void> take_part();
+  void expire_periodically();
+
+  Result<std::shared_ptr<Replica>> leader_of_known(const PartitionId& partition);
+  void report_ignored_settings(const Decision& decision) const;
+
+  const Env& env_;
+  const BrokerSettings settings_;
+  Peers peers_;
+  Signal changed_;
+  Result<void> health_;
+  bool has_joined_ = false;
+  bool is_leaving_ = false;
+  // The replicas have acted on the metadata below this.
+  Offset applied_{0};
+  ProducerIdsReserved producer_ids_;  // What is left of the block.
+
+  std::unique_ptr<DataFolder> folder_;
+  std::unique_ptr<Quorum> quorum_;
+  std::unique_ptr<MetadataFeed> feed_;
+  std::unique_ptr<ControllerClient> controller_client_;
+  std::unique_ptr<Controller> controller_;  // Of a controller.
+  std::unique_ptr<Lease> lease_;            // Of a broker.
+  // Once it is registered.
+  BrokerEpoch epoch_;
+  std::unique_ptr<Replication> replication_;
+  std::unique_ptr<Assignments> assignments_;
+  Scope tasks_;
 };
 
 }  // namespace reprise

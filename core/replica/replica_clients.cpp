@@ -157,7 +157,9 @@ LeaderEpoch Replica::epoch_at(Offset offset) const {
 EpochEnd Replica::end_of_epoch(LeaderEpoch epoch) const {
   if (!epoch.known() || epoch > state_.leader_epoch) return {};
   if (epoch == state_.leader_epoch) return {epoch, log_->end()};
-  return log_->epochs().end_of(epoch, log_->end());
+  EpochEnd found = log_->epochs().end_of(epoch, log_->end());
+  found.end_offset = std::max(found.end_offset, start_offset());
+  return found;
 }
 
 Result<Offset> Replica::deletion_point(Offset offset) const {

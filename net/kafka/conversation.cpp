@@ -1,8 +1,12 @@
 #include "net/kafka/conversation.hpp"
 
+#include <optional>
+#include <utility>
+
 #include "core/base/text.hpp"
 #include "net/kafka/apis.hpp"
 #include "net/kafka/produce_pipeline.hpp"
+#include "net/peer/answerer.hpp"
 #include "net/wire/api_versions.hpp"
 
 namespace reprise::kafka {
@@ -20,8 +24,10 @@ Error unreadable(const wire::Api& api, const wire::RequestHeader& header, const 
 
 class Conversation {
  public:
-  Conversation(const Context& context, std::shared_ptr<Connection> connection)
+  Conversation(const Context& context, const ListenerSettings& listener,
+               std::shared_ptr<Connection> connection)
       : context_(context),
+        listener_(listener),
         link_(context.env, std::move(connection), context.broker.settings()),
         pipeline_(context.env, link_) {}
 
@@ -40,6 +46,9 @@ class Conversation {
     Bytes bytes = TRY(link_.receive());
     const wire::RequestFrame frame = TRY(wire::decode_request_header(std::move(bytes)));
     const wire::RequestHeader& header = frame.header;
+    if (std::exchange(is_first_, false)) TRY(admit(header));
+    if (peer_) return peer_->take(frame);
+
     const ServedApi* served = find_api(header.api_key);
     if (served == nullptr) {
       return fail(ErrorCode::invalid_request, "client {} asks for API {}, which is not served",
@@ -48,6 +57,23 @@ class Conversation {
     context_.version = header.version;
     if (!served->api.versions.contains(header.version)) return refuse_version(served->api, header);
     return served->answer == nullptr ? produce(frame) : answer(*served, frame);
+  }
+
+  Result<void> admit(const wire::RequestHeader& first) {
+    const bool is_for_peers = listener_.is_controller ||
+                              listener_.name == context_.broker.settings().inter_broker_listener;
+    if (is_for_peers && peer::is_peer_request(first)) {
+      peer_.emplace(context_.env, context_.broker.peers(), [this](std::vector<Chunk> reply) {
+        Result<void> sent = link_.send(std::move(reply));
+        if (!sent) link_.close();
+        return sent;
+      });
+    } else if (listener_.is_controller) {
+      return fail(ErrorCode::invalid_request,
+                  "client {} is on {}, which is for Reprise's nodes; point it to a broker",
+                  quote(first.client_id.value_or("")), listener_.name);
+    }
+    return {};
   }
 
   Result<void> produce(const wire::RequestFrame& frame) {
@@ -79,16 +105,20 @@ class Conversation {
   }
 
   Context context_;
+  const ListenerSettings& listener_;
+  bool is_first_ = true;
   ClientLink link_;
   ProducePipeline pipeline_;
+  std::optional<peer::Answerer> peer_;
 };
 
 }  // namespace
 
-void converse(const Env& env, Broker& broker, std::string_view listener,
+void converse(const Env& env, Broker& broker, const ListenerSettings& listener,
               std::shared_ptr<Connection> connection) {
   const std::string peer = to_string(connection->peer());
-  const Error end = Conversation{{env, broker, listener}, std::move(connection)}.run();
+  const Error end =
+      Conversation{{env, broker, listener.name}, listener, std::move(connection)}.run();
   if (is_ordinary_end(end.code)) {
     env.log.debug("the connection from {} has ended: {}", peer, end.message);
   } else {

@@ -1,8 +1,6 @@
 #include "net/kafka/server.hpp"
 
-#include "core/env/scope.hpp"
 #include "core/env/wait.hpp"
-#include "net/kafka/conversation.hpp"
 
 namespace reprise::kafka {
 namespace {
@@ -23,12 +21,10 @@ std::shared_ptr<Connection> accept_patiently(const Env& env, Listener& listener,
 
 }  // namespace
 
-void serve(const Env& env, Broker& broker, Listener& listener, const std::string& listener_name) {
-  Scope conversations{env};
+void accept_connections(const Env& env, Listener& listener, const std::string& listener_name,
+                        const std::function<void(std::shared_ptr<Connection>)>& welcome) {
   while (true) {
-    conversations.spawn([&, connection = accept_patiently(env, listener, listener_name)]() mutable {
-      converse(env, broker, listener_name, std::move(connection));
-    });
+    welcome(accept_patiently(env, listener, listener_name));
     // Accepting need not wait, and a flood of connections must not keep the others from running.
     yield(env);
   }

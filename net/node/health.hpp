@@ -4,9 +4,7 @@
 
 namespace reprise {
 
-class Broker;
-
-// /health/live and /health/ready. There is no broker yet while the data folder is recovered.
-http::Response answer_health(const http::Request& request, const Broker* broker);
+// /health/live and /health/ready.
+http::Response answer_health(const http::Request& request, const Result<void>& readiness);
 
 }  // namespace reprise

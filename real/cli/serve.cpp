@@ -78,10 +78,13 @@ Result<void> run_until_stopped(const LoadedSettings& loaded, const ServeOptions&
   runtime.run([&](const Env& env) {
     for (const std::string& notice : loaded.notices) env.log.info("{}", notice);
     for (const std::string& warning : loaded.warnings) env.log.warning("{}", warning);
-    outcome = run_node(env, loaded.settings, [&](const NodeAddresses& addresses) {
-      if (options.json) print_ready_line(loaded.settings.node_id, addresses);
+    const auto await_signal = [&] {
       env.log.info("stopping on {}", runtime.wait_for_stop_signal());
-    });
+    };
+    const auto tell_ready = [&](const NodeAddresses& addresses) {
+      if (options.json) print_ready_line(loaded.settings.node_id, addresses);
+    };
+    outcome = run_node(env, loaded.settings, {await_signal, tell_ready});
   });
   return outcome;
 }
