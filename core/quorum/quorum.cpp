@@ -1,156 +1,265 @@
 #include "core/quorum/quorum.hpp"
 
-#include <algorithm>
-
 #include "core/env/wait.hpp"
+#include "core/quorum/copier.hpp"
+#include "core/quorum/elector.hpp"
+#include "core/quorum/greeter.hpp"
+#include "core/quorum/leader_desk.hpp"
 
 namespace reprise {
 namespace {
 
-// The quorum's own records carry this key. Its users' entries have none.
-constexpr std::string_view membership_key = "membership";
-
 constexpr std::uint64_t metadata_read_bytes = 1024 * 1024;
 
-struct StoredVote {
-  static constexpr Format format{"RPQV", 1};
-  static constexpr std::string_view file_name = "vote";
+bool names_no_other_node(const QuorumSettings& settings, NodeId self) {
+  const Voter voter{.node = self, .address = settings.address.value_or(Address{})};
+  return RollCall{voter, settings.voters, settings.bootstrap_servers}.contacts().empty();
+}
 
-  Vote vote;
-
-  void fields(auto& f) {
-    f(vote.epoch);
-    f(vote.candidate);
+Result<CommittedEntries> read_committed(MetadataLog& log, Offset from, Offset limit) {
+  // From nothing, the snapshot is the shorter way even if the log still has its beginning.
+  if (from < log.snapshot_end() && (from == Offset{0} || from < log.log().floor())) {
+    MetadataSnapshot snapshot = TRY(unseal<MetadataSnapshot>(log.sealed_snapshot()));
+    return CommittedEntries{true, std::move(snapshot.entries), snapshot.tip.end};
   }
-};
+  CommittedEntries read{.next = from};
+  const std::vector<Batch> batches = TRY(log.read(from, limit, metadata_read_bytes));
+  for (const Batch& batch : batches) {
+    const std::vector<Bytes> entries = TRY(entries_in(batch));
+    read.entries.insert(read.entries.end(), entries.begin(), entries.end());
+    read.next = batch.header.next_offset();
+  }
+  return read;
+}
 
-Result<std::shared_ptr<Log>> open_metadata_log(DataFolder& folder) {
-  if (!folder.find(Quorum::log_topic, 0)) {
-    // An empty metadata log would make every partition here a stray, to be deleted.
-    if (!folder.topics().empty()) {
-      return fail(ErrorCode::kafka_storage_error,
-                  "{} holds partitions but no usable {}-0; restore that folder from a copy",
-                  folder.path(), Quorum::log_name);
+// Asks whoever leads until one gives an answer that stands. Each leader gets a connection of its
+// own, because a call that times out ends the calls beside it.
+template <class Response>
+Result<Response> ask_leader(Quorum& quorum, QuorumMember& member, Instant deadline, auto ask) {
+  Error why{ErrorCode::request_timed_out, "the quorum has no leader"};
+  do {
+    const Result<PeerLink> leader = quorum.leader_link(deadline);
+    if (leader.code() == ErrorCode::request_timed_out) break;
+    if (!leader) return leader.error();
+    Result<Response> answer = ask(member.peers().link_to(leader->peer()));
+    const ErrorCode code = answer.code();
+    if (code != ErrorCode::not_controller && code != ErrorCode::broker_not_available &&
+        code != ErrorCode::network_exception && code != ErrorCode::request_timed_out) {
+      return answer;
     }
-    TRY(folder.create(Quorum::log_topic, std::string{Quorum::log_name}, std::array{0}));
-  }
-  std::shared_ptr<Log> log = folder.find(Quorum::log_topic, 0);
-  TRY(log->writable());
-  return log;
+    why.message = answer.error().message;
+    sleep_until(member.env(), std::min(deadline, member.now() + member.timing().stagger()));
+  } while (member.now() < deadline);
+  return why;
 }
 
-Result<Membership> latest_membership(Log& log) {
-  const std::vector<Batch> batches =
-      TRY(log.read_batches(log.epochs().latest().offset, log.end(), 0));
-  const std::vector<Record> records = TRY(read_records(batches.front()));
-  Result<Membership> membership = unseal<Membership>(records.front().value.value_or(Bytes{}));
-  if (membership) return membership;
-  return fail(membership.code(), "the list of voters in {} {}", log.folder(),
-              membership.error().message);
-}
-
-Result<Vote> remembered_vote(const Env& env, const Log& log) {
-  const std::string path = path_in(log.folder(), StoredVote::file_name);
-  const Vote vote = TRY(read_sealed_file<StoredVote>(env, path)).value_or(StoredVote{}).vote;
-  const LeaderEpoch in_log = log.epochs().latest().epoch;
-  return vote.epoch >= in_log ? vote : Vote{.epoch = in_log};
-}
-
-std::vector<NodeId> nodes_of(const Membership& membership) {
-  std::vector<NodeId> nodes;
-  nodes.reserve(membership.voters.size());
-  for (const Voter& voter : membership.voters) nodes.push_back(voter.node);
-  return nodes;
+Result<void> request_change(Quorum& quorum, QuorumMember& member, ChangeVoters change,
+                            Instant deadline) {
+  const Duration patience = member.settings().request_timeout;
+  TRY(ask_leader<Done>(quorum, member, deadline, [&](const PeerLink& leader) {
+    // The leader gives up first, so that it can say why.
+    const Duration max_wait = std::min(patience, (deadline - member.now()) * 3 / 4);
+    change.max_wait_ms = in_milliseconds(max_wait);
+    Result<Done> done = leader.call(change, std::min(deadline, member.now() + 2 * patience));
+    change.is_repeated |=
+        done.code() == ErrorCode::request_timed_out || done.code() == ErrorCode::network_exception;
+    return done;
+  }));
+  return {};
 }
 
 }  // namespace
 
-Result<std::unique_ptr<Quorum>> Quorum::open(const Env& env, DataFolder& folder) {
-  const Voter self{folder.identity().node, folder.identity().directory};
-  const std::shared_ptr<Log> log = TRY(open_metadata_log(folder));
-  Membership membership{.cluster_id = env.random.uuid(), .voters = {self}};
-  if (log->end() > Offset{0}) membership = TRY(latest_membership(*log));
-  if (membership.voters != std::vector{self}) {
-    return fail(ErrorCode::kafka_storage_error,
-                "{} was written by another node, or in another data folder", log->folder());
-  }
+struct Quorum::Parts {
+  Parts(const Env& env, DataFolder& folder, Peers& peers, const QuorumSettings& settings,
+        QuorumStore store)
+      : member(env, folder, peers, settings, std::move(store)) {}
 
-  const Vote vote = TRY(remembered_vote(env, *log));
-  std::unique_ptr<Quorum> quorum{new Quorum{env, self, log, std::move(membership), vote}};
-  TRY(quorum->get_elected());
+  QuorumMember member;
+  LeaderDesk desk{member};
+  Elector elector{member};
+  Greeter greeter{member};
+  Copier copier{member};
+  std::optional<PeerLink> leader_link;
+};
+
+Result<std::unique_ptr<Quorum>> Quorum::open(const Env& env, DataFolder& folder, Peers& peers,
+                                             const QuorumSettings& settings) {
+  QuorumStore store{env, folder};
+  TRY(store.open(names_no_other_node(settings, peers.self())));
+  std::unique_ptr<Quorum> quorum{
+      new Quorum{std::make_unique<Parts>(env, folder, peers, settings, std::move(store))}};
+
+  QuorumMember& member = quorum->member();
+  const Raft& raft = member.raft();
+  const auto elects_itself = [&] {
+    const bool founds_alone =
+        raft.role() == Raft::Role::candidate && names_no_other_node(settings, peers.self());
+    return raft.would_lead() && (raft.is_alone() || founds_alone);
+  };
+  wait(env, member.changed(), [&] { return member.leads() || !elects_itself(); });
+  TRY(member.health());
   return quorum;
 }
 
-Quorum::Quorum(const Env& env, Voter self, std::shared_ptr<Log> log, Membership membership,
-               Vote vote)
-    : env_(env),
-      self_(self),
-      log_(std::move(log)),
-      membership_(std::move(membership)),
-      raft_(self.node, nodes_of(membership_), vote),
-      tasks_(env) {}
+Quorum::Quorum(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 
-Result<void> Quorum::get_elected() {
-  const Vote vote = raft_.campaign();
-  TRY(replace_file(env_, log_->folder(), StoredVote::file_name, seal(StoredVote{vote})));
-  raft_.on_vote_granted(self_.node, vote.epoch, log_->end());
-  invariant(raft_.leads(), "a lone voter is its own majority");
+Quorum::~Quorum() = default;
 
-  TRY(log_->writable());
-  append(std::array{Record{.timestamp = env_.clock.wall(),
-                           .key = Bytes::copy_of(membership_key),
-                           .value = join(seal(membership_))}});
-  tasks_.spawn([this] { report_own_progress(); });
-  wait(env_, progress_, [&] { return raft_.is_established() || !log_->writable(); });
-  return log_->writable();
+QuorumMember& Quorum::member() const {
+  return parts_->member;
 }
 
-void Quorum::report_own_progress() {
-  const bool counts_only_synced = env_.safeguards.guard_against(Safeguard::raft_reply_before_sync);
-  const Watch watch{log_->progress(), env_.tasks.current()};
-  for (;;) {
-    raft_.on_synced(self_.node, counts_only_synced ? log_->synced() : log_->written());
-    progress_.notify();
-    env_.tasks.park();
+Signal& Quorum::progress() {
+  return member().progress();
+}
+
+Result<void> Quorum::health() const {
+  return member().health();
+}
+
+const Uuid& Quorum::cluster_id() const {
+  return member().store().cluster().cluster_id;
+}
+
+LeaderEpoch Quorum::epoch() const {
+  return member().raft().epoch();
+}
+
+NodeId Quorum::leader() const {
+  return member().raft().reign(member().now()).leader.node;
+}
+
+bool Quorum::leads() const {
+  return member().leads();
+}
+
+bool Quorum::votes() const {
+  const Raft& raft = member().raft();
+  const Membership& committed = member().metadata().memberships().at(member().readable());
+  return raft.takes_part() && committed.voters.contains(key_of(raft.self()));
+}
+
+bool Quorum::has_caught_up() const {
+  return member().has_caught_up();
+}
+
+Offset Quorum::committed() const {
+  return member().committed();
+}
+
+Offset Quorum::end() const {
+  return member().metadata().end();
+}
+
+Result<void> Quorum::propose(LeaderEpoch epoch, const std::vector<Bytes>& entries) {
+  member().settle();
+  if (!leads() || epoch != this->epoch()) {
+    return fail(ErrorCode::not_controller, "this node does not lead the quorum in epoch {}", epoch);
   }
+  if (entries.empty()) return {};
+  MetadataLog& log = member().metadata();
+  const Result<void> appended = log.append(epoch, entries);
+  member().check(log, appended);
+  return appended;
 }
 
-Result<void> Quorum::propose(const std::vector<Bytes>& entries) {
-  TRY(log_->writable());
-  invariant(raft_.is_established(), "only an established leader proposes");
-  std::vector<Record> records;
-  records.reserve(entries.size());
-  for (const Bytes& entry : entries) {
-    records.push_back({.timestamp = env_.clock.wall(), .value = entry});
-  }
-  if (!records.empty()) append(records);
-  return {};
-}
-
-void Quorum::append(std::span<const Record> records) {
-  Batch batch = build_batch(records);
-  batch.header.base_offset = log_->end();
-  batch.header.leader_epoch = raft_.epoch();
-  log_->append(batch);
-}
-
-Result<void> Quorum::wait_until_committed(Offset end) {
-  wait(env_, progress_, [&] { return committed() >= end || !log_->writable(); });
-  return committed() >= end ? Result<void>{} : log_->writable();
+// A leader that hands over resigns in the very step that commits its last record.
+Result<void> Quorum::wait_until_committed(LeaderEpoch epoch, Offset end) {
+  const auto still_leads = [&] { return member().leadership_in(epoch) != nullptr; };
+  const bool led = still_leads();
+  wait(member().env(), member().changed(), [&] { return !still_leads() || committed() >= end; });
+  const bool is_own = still_leads() || member().metadata().log().epochs().at(end - 1) == epoch;
+  if (led && is_own && member().readable() >= end) return {};
+  return fail(ErrorCode::not_controller, "this node no longer leads the quorum in epoch {}", epoch);
 }
 
 Result<CommittedEntries> Quorum::read(Offset from) {
-  CommittedEntries read{.next = from};
-  const std::vector<Batch> batches =
-      TRY(log_->read_batches(from, committed(), metadata_read_bytes));
-  for (const Batch& batch : batches) {
-    const std::vector<Record> records = TRY(read_records(batch));
-    for (const Record& record : records) {
-      if (!record.key && record.value) read.entries.push_back(*record.value);
-    }
-    read.next = batch.header.next_offset();
+  if (from >= committed()) return CommittedEntries{.next = from};
+  QuorumMember& self = member();
+  for (;;) {
+    wait(self.env(), self.changed(), [&] {
+      const bool is_there = self.readable() > from && !self.metadata().is_in_flux();
+      return !self.health() || (is_there && !self.is_out_of_order());
+    });
+    if (self.readable() <= from) return self.health().error();
+
+    const std::shared_ptr<MetadataLog> log = self.store().metadata();
+    const Offset floor = log->log().floor();
+    const std::uint64_t cuts = log->cuts();
+    Result<CommittedEntries> read = read_committed(*log, from, self.readable());
+    if (read) return read;
+    self.settle();
+    TRY(self.health());
+    const bool has_moved = log->log().floor() != floor || log->cuts() != cuts;
+    if (!has_moved && !self.is_out_of_order() && log == self.store().metadata()) return read;
   }
-  return read;
+}
+
+bool Quorum::wants_snapshot() const {
+  const MetadataLog& log = member().metadata();
+  return !member().is_out_of_order() && member().readable() == committed() &&
+         committed() > log.snapshot_end() &&
+         log.bytes_since_snapshot() >= member().settings().bytes_between_snapshots;
+}
+
+Result<void> Quorum::save_snapshot(Offset end, const std::vector<Bytes>& entries) {
+  QuorumMember& self = member();
+  invariant(end <= committed(), "a snapshot holds only what is committed");
+  // Back in an earlier epoch after a power loss, the node could follow a leader that lacks these.
+  wait(self.env(), self.changed(),
+       [&] { return self.raft().has_saved_vote() || self.is_out_of_order(); });
+  if (self.is_out_of_order() || end > self.readable()) return self.health();
+  const std::shared_ptr<MetadataLog> log = self.store().metadata();
+  self.check(*log, log->save_snapshot(end, entries));
+  return self.health();
+}
+
+Result<PeerLink> Quorum::leader_link(Instant deadline) {
+  QuorumMember& self = member();
+  const auto is_hopeless = [&] {
+    const bool is_stranger = health().code() == ErrorCode::inconsistent_cluster_id;
+    return is_stranger || (!health() && self.raft().is_alone());
+  };
+  wait_until(self.env(), progress(), deadline, [&] { return leader().known() || is_hopeless(); });
+  if (is_hopeless()) return health().error();
+  const PeerAddress peer = self.raft().reign(self.now()).leader;
+  if (!peer.node.known()) return Error{ErrorCode::request_timed_out, "the quorum has no leader"};
+
+  std::optional<PeerLink>& link = parts_->leader_link;
+  if (!link || link->peer() != peer) link = self.peers().link_to(peer);
+  return *link;
+}
+
+void Quorum::hand_over(Instant deadline) {
+  QuorumMember& self = member();
+  self.raft().stand_no_more();
+  const bool has_successor = self.raft().begin_hand_over(self.now());
+  self.settle();
+  if (!has_successor) return;
+  // The successor may be stopping too.
+  const Instant in_vain = self.now() + self.timing().drain() + self.timing().election_timeout;
+  wait_until(self.env(), progress(), std::min(deadline, in_vain),
+             [&] { return leader().known() && leader() != self.raft().self().node; });
+}
+
+Result<QuorumDescription> Quorum::describe(Instant deadline) {
+  return ask_leader<QuorumDescription>(*this, member(), deadline, [&](const PeerLink& leader) {
+    const Instant soon = member().now() + member().settings().request_timeout;
+    return leader.call(AskAboutQuorum{}, std::min(deadline, soon));
+  });
+}
+
+Result<void> Quorum::add_voter(const Voter& voter, Instant deadline) {
+  return request_change(*this, member(), {.voter = voter, .adds = true}, deadline);
+}
+
+Result<void> Quorum::remove_voter(NodeId node, const Uuid& directory, Instant deadline) {
+  return request_change(*this, member(), {.voter = {node, directory}}, deadline);
+}
+
+Result<void> make_sole_voter(const Env& env, DataFolder& folder) {
+  return QuorumStore{env, folder}.seize();
 }
 
 }  // namespace reprise

@@ -10,6 +10,8 @@
 
 namespace reprise {
 
+class QuorumMember;
+
 struct QuorumSettings {
   bool is_controller = false;  // Only a controller may vote.
   // Where other nodes reach this controller. Without one, it is a cluster of one.
@@ -37,7 +39,8 @@ class Quorum {
   static constexpr std::string_view log_name = "__cluster_metadata";
   static constexpr TopicId log_topic{{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}};
 
-  // Waits for the disk, and for no other node. Serves the quorum's requests on `peers`.
+  // Waits for the disk, and for no other node. A lone voter leads when this returns. Serves the
+  // quorum's requests on `peers`, which must answer no more once the Quorum is destroyed.
   static Result<std::unique_ptr<Quorum>> open(const Env& env, DataFolder& folder, Peers& peers,
                                               const QuorumSettings& settings);
   ~Quorum();
@@ -55,6 +58,8 @@ class Quorum {
   NodeId leader() const;
   // Whether this node leads, and a record of its own epoch is committed.
   bool leads() const;
+  // Whether this node is a voter by what it knows to be committed, and is fit to vote.
+  bool votes() const;
   // Whether this node has, since it started, held all that a leader had committed at that time.
   bool has_caught_up() const;
   // As far as this node knows, and can read. It never falls.
@@ -66,7 +71,8 @@ class Quorum {
   Result<void> propose(LeaderEpoch epoch, const std::vector<Bytes>& entries);
   Result<void> wait_until_committed(LeaderEpoch epoch, Offset end);
 
-  // Some of what is committed, from an offset that an earlier read returned, or from 0.
+  // Some of what is committed, from an offset that an earlier read returned, or from 0. If the
+  // log was found damaged, this waits until it has been fetched again.
   Result<CommittedEntries> read(Offset from);
 
   // Whether the log has grown enough since the last snapshot.
@@ -82,10 +88,23 @@ class Quorum {
   // Returns when another leads, when none can, or at the deadline.
   void hand_over(Instant deadline);
 
-  // Any node may ask these; the leader answers.
+  // Any node may ask these; the leader answers. The id of a node's data folder will do for its
+  // directory id as a voter.
   Result<QuorumDescription> describe(Instant deadline);
   Result<void> add_voter(const Voter& voter, Instant deadline);
   Result<void> remove_voter(NodeId node, const Uuid& directory, Instant deadline);
+
+ private:
+  struct Parts;
+
+  explicit Quorum(std::unique_ptr<Parts> parts);
+  QuorumMember& member() const;
+
+  std::unique_ptr<Parts> parts_;
 };
+
+// For when a majority of the voters is lost for good: makes this stopped node the only voter, and
+// its log the truth. Whatever the others had committed beyond that is lost.
+Result<void> make_sole_voter(const Env& env, DataFolder& folder);
 
 }  // namespace reprise
