@@ -38,6 +38,11 @@ void Actor::stop() {
   stop_signal_.notify();
 }
 
+void Actor::withhold() {
+  crash();
+  lives_ = 0;
+}
+
 void Actor::release() {
   invariant(holds_ > 0, "only what is held is released");
   --holds_;

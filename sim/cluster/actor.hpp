@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#include "sim/cluster/snare.hpp"
 #include "sim/world/world.hpp"
 
 namespace reprise::sim {
@@ -19,7 +20,11 @@ class Actor {
   Actor& operator=(const Actor&) = delete;
 
   const std::string& name() const { return name_; }
+  World& world() { return world_; }
   Machine& machine() { return machine_; }
+  const Machine& machine() const { return machine_; }
+  // They outlast its lives, and its Wiretap springs them.
+  Snares& snares() { return snares_; }
   bool running() const { return running_; }
   // How often it has been started.
   int lives() const { return lives_; }
@@ -28,6 +33,8 @@ class Actor {
   void crash();
   void power_loss();
   void stop();
+  // Before the world has advanced, so that it has never run.
+  void withhold();
   void release();
 
   // For the part, which returns once it is asked to stop.
@@ -43,6 +50,7 @@ class Actor {
   std::string name_;
   Machine& machine_;
   Part part_;
+  Snares snares_;
   int holds_ = 0;
   int lives_ = 0;
   bool running_ = false;

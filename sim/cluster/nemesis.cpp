@@ -1,18 +1,49 @@
 #include "sim/cluster/nemesis.hpp"
 
 #include <algorithm>
-
-#include <fmt/core.h>
+#include <utility>
 
 namespace reprise::sim {
+namespace {
+
+bool has_sides(FaultKind kind) {
+  return kind == FaultKind::isolate || kind == FaultKind::partition;
+}
+
+// Fills in the groups of a partition. False if one of its targets is nobody yet.
+bool take_sides(Spell& spell, const Cast& cast) {
+  const Fault& fault = spell.fault;
+  for (const std::vector<Target>& targets : fault.groups) {
+    std::optional<Actors> group = cast.resolve_all(targets);
+    if (!group) return false;
+    spell.groups.push_back(std::move(*group));
+  }
+  if (fault.groups.empty()) {
+    spell.groups = {spell.struck, without(cast.resolve({Target::Kind::all}), spell.struck)};
+  }
+  const std::optional<Actors> bridge = cast.resolve_all(fault.bridge);
+  if (!bridge) return false;
+  for (Actors& group : spell.groups) group = without(std::move(group), *bridge);
+  spell.struck = spell.groups.front();
+  return true;
+}
+
+}  // namespace
 
 Nemesis::Nemesis(Cluster& cluster, Clients& clients, Operator& hands, const Plan& plan)
     : cluster_(cluster),
       world_(cluster.world()),
       clients_(clients),
       operator_(hands),
-      duration_(plan.duration) {
+      plan_(plan),
+      random_(world_.stream("nemesis")) {
   for (const Fault& fault : plan.faults) {
+    if (fault.kind == FaultKind::add_broker) {
+      for (Actor* broker : without(Cast{cluster, clients}.resolve(fault.target), late_brokers_)) {
+        broker->withhold();
+        late_brokers_.push_back(broker);
+      }
+    }
     if (fault.at == Duration::zero()) {
       schedule(fault);  // In time for the nodes' first start.
     } else {
@@ -22,79 +53,102 @@ Nemesis::Nemesis(Cluster& cluster, Clients& clients, Operator& hands, const Plan
 }
 
 void Nemesis::schedule(const Fault& fault) {
-  const auto strike_soon = [this, &fault] {
-    world_.after(fault.after, [this, &fault] { strike(fault); });
+  const auto strike_soon = [this, &fault](Actor* event_node) {
+    world_.after(fault.after, [this, &fault, event_node] { strike(fault, event_node); });
   };
-  if (fault.on) {
-    cluster_.triggers().arm(*fault.on, strike_soon);
-  } else {
-    strike_soon();
-  }
+  if (!fault.on) return strike_soon(nullptr);
+
+  const auto counts_at = [this, &where = fault.on->node](const Actor& node) {
+    return !where || std::ranges::count(Cast{cluster_, clients_}.resolve(*where), &node) > 0;
+  };
+  cluster_.triggers().arm(*fault.on, [strike_soon](Actor& node) { strike_soon(&node); }, counts_at);
 }
 
-void Nemesis::strike(const Fault& fault) {
+void Nemesis::strike(const Fault& fault, Actor* event_node) {
   if (healed_) return;
-  const std::int64_t serial = ++fired_;
+  std::optional<Spell> spell = aim(fault, Cast{cluster_, clients_, event_node});
+  if (!spell) {
+    constexpr std::chrono::milliseconds until_next_look{20};
+    world_.after(until_next_look, [this, &fault, event_node] { strike(fault, event_node); });
+  } else if (!fault.guarded || cluster_.may_strike(spell->fault, spell->struck)) {
+    begin(std::move(*spell));
+  }
+}
+
+// Nothing, as long as there is nothing to strike.
+std::optional<Spell> Nemesis::aim(const Fault& fault, const Cast& cast) {
+  Spell spell{.fault = fault, .from = world_.now()};
+  if (is_operators(fault.kind)) return spell;
+
+  std::vector<Target> targets{fault.target};
+  if (has_sides(fault.kind)) targets.insert(targets.end(), fault.with.begin(), fault.with.end());
+  const std::optional<Actors> struck = cast.resolve_all(targets);
+  const std::optional<Actors> others = cast.resolve_all(fault.with);
+  if (!struck || !others) return std::nullopt;
+  spell.struck = *struck;
+  if (!has_sides(fault.kind)) spell.others = *others;
+
+  if (fault.kind == FaultKind::partition && !take_sides(spell, cast)) return std::nullopt;
+  if (fault.kind == FaultKind::corrupt && !choose_log(spell.fault, *struck->front(), random_)) {
+    return std::nullopt;
+  }
+  return spell;
+}
+
+void Nemesis::begin(Spell spell) {
+  const std::size_t index = spells_.size();
+  const Fault& fault = spells_.emplace_back(std::move(spell)).fault;
   world_.record("fault", static_cast<int>(fault.kind));
+  if (!strikes_requests(fault.kind)) ++fired_;
   end_calm();
-  if (is_operators(fault.kind)) return operator_.submit(fault);
+  in_force_[index] = bring_about(index);
+  if (on_change) on_change();
 
-  const Duration time_left = duration_ - world_.now();
-  const Duration length = std::min(fault.length.value_or(time_left), time_left);
-  std::vector<Actor*>& held = in_force_[serial];
-  for (Actor* actor : resolve(fault.target)) {
-    if (takes_down(fault.kind)) {
-      take_down(fault, *actor);
-      held.push_back(actor);
-    } else {
-      disturb_links(fault, *actor, length);
-    }
-  }
-  world_.after(lasts(fault.kind) ? length : Duration{}, [this, serial] { lift(serial); });
+  if (!lasts(fault.kind)) return lift(index);
+  const Duration time_left = plan_.duration - world_.now();
+  world_.after(std::min(fault.length.value_or(time_left), time_left),
+               [this, index] { lift(index); });
 }
 
-void Nemesis::take_down(const Fault& fault, Actor& actor) {
-  if (fault.kind == FaultKind::crash) {
-    cluster_.note(actor.name() + " crashes");
-    actor.crash();
-  } else if (fault.kind == FaultKind::power_loss) {
-    cluster_.note(actor.name() + " loses power");
-    actor.power_loss();
+Remedy Nemesis::bring_about(std::size_t index) {
+  const Spell& spell = spells_[index];
+  const FaultKind kind = spell.fault.kind;
+  if (takes_down(kind) || kind == FaultKind::pause) return strike_processes(cluster_, spell);
+  if (strikes_links(kind)) return strike_links(cluster_, spell);
+  if (strikes_disks(kind)) return strike_disks(cluster_, spell);
+  if (strikes_clocks(kind)) return strike_clocks(cluster_, spell);
+  if (strikes_requests(kind)) {
+    return strike_requests(cluster_, spell,
+                           {.latest_release = plan_.duration,
+                            .on_first_catch = [this] { ++fired_; },
+                            .on_spent = [this, index] { lift(index); }});
+  }
+  if (kind == FaultKind::add_broker) {
+    start_late_broker(*spell.struck.front());
   } else {
-    cluster_.note(actor.name() + " is told to stop");
-    actor.stop();
+    operator_.submit(spell.fault);
   }
+  return [] {};
 }
 
-void Nemesis::disturb_links(const Fault& fault, Actor& actor, Duration length) {
-  const bool resets = fault.kind == FaultKind::reset;
-  const std::string fate =
-      resets ? "are reset"
-             : fmt::format("stall for {:.3f}s", std::chrono::duration<double>{length}.count());
-  const std::string& one = actor.machine().name();
-  if (fault.with.empty()) {
-    cluster_.note(fmt::format("the connections of {} {}", actor.name(), fate));
-    return resets ? world_.network().reset(one) : world_.network().stall(one, length);
-  }
-  for (const Target& target : fault.with) {
-    for (Actor* peer : resolve(target)) {
-      cluster_.note(
-          fmt::format("the connections of {} with {} {}", actor.name(), peer->name(), fate));
-      const std::string& other = peer->machine().name();
-      resets ? world_.network().reset(one, other) : world_.network().stall(one, other, length);
-    }
-  }
+void Nemesis::start_late_broker(Actor& broker) {
+  if (std::erase(late_brokers_, &broker) == 0) return;
+  cluster_.note(broker.name() + " is added to the cluster");
+  broker.release();
 }
 
-void Nemesis::lift(std::int64_t serial) {
-  const auto fault = in_force_.extract(serial);
-  if (fault.empty()) return;
-  for (Actor* actor : fault.mapped()) actor->release();
-  calm_since_ = world_.now();
+void Nemesis::lift(std::size_t index) {
+  const auto remedy = in_force_.extract(index);
+  if (remedy.empty()) return;
+  remedy.mapped()();
+  spells_[index].until = calm_since_ = world_.now();
+  if (on_change) on_change();
 }
 
 void Nemesis::heal() {
   healed_ = true;
+  operator_.heal();
+  while (!late_brokers_.empty()) start_late_broker(*late_brokers_.front());
   while (!in_force_.empty()) lift(in_force_.begin()->first);
 }
 
@@ -103,25 +157,18 @@ void Nemesis::end_calm() {
   calm_since_ = world_.now();
 }
 
-std::vector<Actor*> Nemesis::resolve(const Target& target) {
-  const auto index = static_cast<std::size_t>(target.number);
-  switch (target.kind) {
-    case Target::Kind::producer:
-      return {&clients_.producers.at(index)};
-    case Target::Kind::consumer:
-      return {&clients_.consumers.at(index)};
-    case Target::Kind::broker:
-      return {&cluster_.node(NodeId{static_cast<std::int32_t>(target.number)})};
-    case Target::Kind::leader:
-    case Target::Kind::controller:
-      invariant(cluster_.nodes().size() == 1, "the only node leads everything");
-      return {&cluster_.nodes().front()};
-    case Target::Kind::all:
-      break;
-  }
-  std::vector<Actor*> all;
-  for (Actor& node : cluster_.nodes()) all.push_back(&node);
-  return all;
+bool Nemesis::is_impaired(const Actor& actor) const {
+  if (!actor.running() || actor.stop_asked()) return true;
+  return std::ranges::any_of(in_force_, [&](const auto& entry) {
+    const Spell& spell = spells_[entry.first];
+    const FaultKind kind = spell.fault.kind;
+    const bool is_of_links = strikes_links(kind) && kind != FaultKind::lag;
+    return !is_of_links && std::ranges::count(spell.struck, &actor) > 0;
+  });
+}
+
+bool Nemesis::can_talk(const Actor& one, const Actor& other) const {
+  return world_.network().is_clear(one.machine().name(), other.machine().name());
 }
 
 }  // namespace reprise::sim

@@ -1,24 +1,21 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
-#include <vector>
+#include <optional>
 
 #include "sim/cluster/cluster.hpp"
 #include "sim/cluster/operator.hpp"
 #include "sim/cluster/plan.hpp"
+#include "sim/cluster/spell.hpp"
 
 namespace reprise::sim {
-
-struct Clients {
-  std::deque<Actor> producers;
-  std::deque<Actor> consumers;
-  std::deque<Actor> auditors;
-};
 
 // Brings about a plan's faults, each at its time or on its event, and ends them.
 class Nemesis {
  public:
+  // Before the world has advanced. The plan outlives it.
   Nemesis(Cluster& cluster, Clients& clients, Operator& hands, const Plan& plan);
 
   // Ends the faults that are in force, and starts no more.
@@ -26,22 +23,36 @@ class Nemesis {
   // Writes the present calm into the history.
   void end_calm();
 
+  // Not those that were skipped, that still wait for a target, or that have caught no request.
   std::int64_t faults_fired() const { return fired_; }
+  // In the order in which they began.
+  const std::deque<Spell>& spells() const { return spells_; }
+  // Whether it is down or stopping, or struck by anything but a fault that can_talk() tells of.
+  bool is_impaired(const Actor& actor) const;
+  // Whether the links between them are neither cut nor slowed, either way.
+  bool can_talk(const Actor& one, const Actor& other) const;
+
+  // Called after each spell has begun or ended.
+  std::function<void()> on_change;
 
  private:
   void schedule(const Fault& fault);
-  void strike(const Fault& fault);
-  void take_down(const Fault& fault, Actor& actor);
-  void disturb_links(const Fault& fault, Actor& actor, Duration length);
-  void lift(std::int64_t serial);
-  std::vector<Actor*> resolve(const Target& target);
+  void strike(const Fault& fault, Actor* event_node);
+  std::optional<Spell> aim(const Fault& fault, const Cast& cast);
+  void begin(Spell spell);
+  Remedy bring_about(std::size_t index);
+  void start_late_broker(Actor& broker);
+  void lift(std::size_t index);
 
   Cluster& cluster_;
   World& world_;
   Clients& clients_;
   Operator& operator_;
-  const Duration duration_;
-  std::map<std::int64_t, std::vector<Actor*>> in_force_;  // With those whom each holds down.
+  const Plan& plan_;
+  RandomStream random_;
+  std::deque<Spell> spells_;
+  std::map<std::size_t, Remedy> in_force_;  // By their places in `spells_`.
+  Actors late_brokers_;
   std::int64_t fired_ = 0;
   Time calm_since_{};
   bool healed_ = false;

@@ -10,11 +10,17 @@
 namespace reprise::sim {
 namespace {
 
-// A repeated request may find that the first has done its work.
+using namespace std::chrono_literals;
+
+Error not_yet(std::string message) {
+  return {ErrorCode::leader_not_available, std::move(message)};
+}
+
+// Brokers that are missing now will come.
 template <class T>
-Result<void> done_if(ErrorCode already, const Result<T>& result) {
-  if (result || result.code() == already) return {};
-  return result.error();
+Result<T> expecting_brokers(Result<T> result) {
+  if (result.code() != ErrorCode::invalid_replication_factor) return result;
+  return not_yet(result.error().message);
 }
 
 template <class T>
@@ -44,13 +50,31 @@ void Operator::work(const Env& env) {
   const auto note_refusal = [&](const Result<void>& outcome) {
     if (!outcome) cluster_.note("the operator is refused: " + outcome.error().message);
   };
+  await_brokers();
   for (auto& [name, topic] : topics_) note_refusal(create(topic));
   created_ = true;
+  const auto has_job = [&] { return !jobs_.empty(); };
   while (true) {
-    wait(env, job_submitted_, [&] { return !jobs_.empty(); });
+    while (watches_moves_ && !wait_until(env, job_submitted_, env.clock.after(250ms), has_job)) {
+      if (look_after_moves()) watches_moves_ = false;
+    }
+    wait(env, job_submitted_, has_job);
     note_refusal(carry_out(jobs_.front()));
     jobs_.pop_front();
   }
+}
+
+// Replicas go only to brokers that have registered, so those that were started get a while for
+// that.
+void Operator::await_brokers() {
+  const auto all_registered = [&] {
+    for (NodeId id{1}; id.value <= cluster_.shape().brokers; id = id.next()) {
+      if (cluster_.node(id).lives() > 0 && cluster_.image().broker(id) == nullptr) return false;
+    }
+    return true;
+  };
+  const Instant deadline = env_->clock.after(10s);
+  while (!all_registered() && env_->clock.now() < deadline) sleep_for(*env_, 20ms);
 }
 
 Result<void> Operator::carry_out(const Fault& fault) {
@@ -58,23 +82,33 @@ Result<void> Operator::carry_out(const Fault& fault) {
   TRY(persist(*env_, [&] { return confirm(topic); }));
   if (fault.kind == FaultKind::add_partitions) {
     cluster_.note(fmt::format("the operator adds partitions to {}", fault.topic));
-    return grow(topic, topic.plan.partitions + fault.count);
+    return grow(topic, topic.plan.partitions + fault.count.value_or(1));
   }
   if (fault.kind == FaultKind::recreate_topic) return recreate(topic);
   if (fault.kind == FaultKind::alter_config) return alter(topic, fault.config);
-
-  for (std::int32_t index = 0; index < topic.plan.partitions; ++index) {
-    if (fault.partition.value_or(index) != index) continue;
-    TRY(persist(*env_, [&] { return trim(topic, index, fault.percent); }));
+  if (fault.kind == FaultKind::elect) return elect(topic, fault);
+  if (fault.kind == FaultKind::reassign) {
+    return fault.cancel ? cancel_moves(topic, fault) : reassign(topic, fault);
+  }
+  for (const TopicPartition& partition : partitions_of(topic, fault)) {
+    TRY(persist(*env_, [&] { return trim(topic, partition.partition, fault.percent); }));
   }
   return {};
+}
+
+std::vector<TopicPartition> Operator::partitions_of(const Topic& topic, const Fault& fault) {
+  std::vector<TopicPartition> partitions;
+  for (std::int32_t index = 0; index < topic.plan.partitions; ++index) {
+    if (fault.partition.value_or(index) == index) partitions.push_back({topic.plan.name, index});
+  }
+  return partitions;
 }
 
 // Deleting or growing a topic would hide that it had been lost, or had shrunk.
 Result<void> Operator::confirm(const Topic& topic) {
   const client::TopicLayout layout = TRY(describe(topic));
   if (layout.id == topic.key.id && layout.partitions() >= topic.plan.partitions) return {};
-  return Error{ErrorCode::leader_not_available, "the topic is not as it was left"};
+  return not_yet("the topic is not as it was left");
 }
 
 Result<void> Operator::create(Topic& topic) {
@@ -82,7 +116,8 @@ Result<void> Operator::create(Topic& topic) {
   const client::NewTopic wish{topic.plan.name, static_cast<std::int32_t>(topic.plan.partitions),
                               static_cast<std::int16_t>(topic.plan.replicas.value_or(-1)),
                               topic.plan.config};
-  const Result<TopicId> id = persist(*env_, [&] { return admin_->create_topic(wish); });
+  const Result<TopicId> id =
+      persist(*env_, [&] { return expecting_brokers(admin_->create_topic(wish)); });
   TRY(done_if(ErrorCode::topic_already_exists, id));
   if (id) {
     topic.key = {wish.name, *id};
@@ -90,18 +125,29 @@ Result<void> Operator::create(Topic& topic) {
     return {};
   }
   // An earlier request made it, perhaps one from before partitions were added.
-  topic.key = {wish.name, TRY(describe(topic)).id};
+  const auto find_new_id = [&]() -> Result<TopicId> {
+    const TopicId shown = TRY(describe(topic)).id;
+    if (shown == topic.key.id) return not_yet("the broker still shows the deleted topic");
+    return shown;
+  };
+  topic.key = {wish.name, TRY(persist(*env_, find_new_id))};
   return grow(topic, wish.partitions);
 }
 
 Result<void> Operator::grow(Topic& topic, std::int64_t partitions) {
   const auto count = static_cast<std::int32_t>(partitions);
-  Result<void> grown =
-      persist(*env_, [&] { return admin_->create_partitions(topic.key.name, count); });
+  const Result<void> grown = persist(
+      *env_, [&] { return expecting_brokers(admin_->create_partitions(topic.key.name, count)); });
+  // The refusal is the same if it has them already, which the broker that we ask may learn late.
   if (grown.code() == ErrorCode::invalid_partitions) {
-    if (TRY(describe(topic)).partitions() >= count) grown = {};
+    const auto has_them = [&]() -> Result<void> {
+      if (TRY(describe(topic)).partitions() >= count) return {};
+      return not_yet(grown.error().message);
+    };
+    TRY(persist(*env_, env_->clock.after(20s), has_them));
+  } else if (!grown) {
+    return grown.error();
   }
-  if (!grown) return grown;
   topic.plan.partitions = count;
   history_.topics[topic.key].partitions_acknowledged = count;
   return {};
@@ -119,7 +165,15 @@ Result<void> Operator::recreate(Topic& topic) {
     return deleted;
   }
   old.deleted_at = cluster_.world().now();
-  return create(topic);
+  const TopicKey old_key = topic.key;
+  TRY(create(topic));
+
+  // DeleteRecords knows a topic only by name, so one that is still on its way may hit the new one.
+  for (const Trim& asked : std::vector{history_.trims}) {
+    if (asked.topic != old_key || asked.acknowledged_at) continue;
+    history_.trims.push_back({topic.key, asked.partition, asked.below, asked.asked_at});
+  }
+  return {};
 }
 
 Result<void> Operator::trim(const Topic& topic, std::int32_t index, std::int64_t percent) {

@@ -2,7 +2,9 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <string>
+#include <vector>
 
 #include "net/client/admin.hpp"
 #include "sim/cluster/cluster.hpp"
@@ -17,7 +19,9 @@ class Operator {
   Operator(Cluster& cluster, const Plan& plan);
 
   void submit(const Fault& fault);
-  bool idle() const { return created_ && jobs_.empty(); }
+  // From now on no move is throttled.
+  void heal() { healed_ = true; }
+  bool idle() const { return created_ && jobs_.empty() && !watches_moves_; }
 
  private:
   struct Topic {
@@ -26,6 +30,7 @@ class Operator {
   };
 
   void work(const Env& env);
+  void await_brokers();
   Result<void> carry_out(const Fault& fault);
   Result<void> confirm(const Topic& topic);
   Result<void> create(Topic& topic);
@@ -36,17 +41,35 @@ class Operator {
   Result<client::TopicLayout> describe(const Topic& topic);
   void allow_retention(const TopicPlan& topic);
 
+  // In operator_replicas.cpp.
+  Result<void> reassign(const Topic& topic, const Fault& fault);
+  Result<void> cancel_moves(const Topic& topic, const Fault& fault);
+  Result<void> elect(const Topic& topic, const Fault& fault);
+  Result<void> throttle(const Topic& topic, std::int64_t bytes_a_second);
+  Result<void> look_after_moves();
+  static std::vector<TopicPartition> partitions_of(const Topic& topic, const Fault& fault);
+
   Cluster& cluster_;
   History& history_;
   const SettingValues broker_config_;
   std::map<std::string, Topic> topics_;
   std::deque<Fault> jobs_;
   Signal job_submitted_;
+  std::set<std::string> throttled_topics_;
   bool created_ = false;
+  bool watches_moves_ = false;
+  bool healed_ = false;
 
   // While it works.
   const Env* env_ = nullptr;
   client::Admin* admin_ = nullptr;
 };
+
+// A repeated request may find that the first has done its work.
+template <class T>
+Result<void> done_if(ErrorCode already, const Result<T>& result) {
+  if (result || result.code() == already) return {};
+  return result.error();
+}
 
 }  // namespace reprise::sim

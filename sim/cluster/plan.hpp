@@ -64,14 +64,14 @@ inline bool names_partition(const Target& target) {
   return target.kind == Target::Kind::leader || target.kind == Target::Kind::follower;
 }
 
-enum class EventKind { request, response, reached, start, ready };
+enum class EventKind { request, response, reached, start, ready, elected };
 
-inline constexpr auto event_names =
-    std::to_array<std::string_view>({"request", "response", "reached", "start", "ready"});
+inline constexpr auto event_names = std::to_array<std::string_view>(
+    {"request", "response", "reached", "start", "ready", "elected"});
 
 struct Trigger {
   EventKind event = EventKind::request;
-  std::string subject;  // An API or a branch. Empty for any.
+  std::string subject;  // An API, a branch, "controller" or "orders-0". Empty for any.
   std::int64_t nth = 1;
   std::optional<Target> node;  // Where it has to happen. Empty for anywhere.
 };

@@ -1,18 +1,19 @@
 #pragma once
 
 #include <string_view>
-#include <vector>
 
 #include "core/env/env.hpp"
+#include "sim/cluster/actor.hpp"
 #include "sim/cluster/triggers.hpp"
 
 namespace reprise::sim {
 
 // Stands between a node and its Env, and announces the requests that it receives, the responses
-// that it sends and the branches that it reaches. It adds no delay and draws no number.
+// that it sends and the branches that it reaches. It draws no number, and adds no delay unless one
+// of the node's snares springs.
 class Wiretap final : private Network, private Probes {
  public:
-  Wiretap(const Env& env, Triggers& triggers);
+  Wiretap(const Env& env, Triggers& triggers, Actor& node);
 
   const Env& env() const { return tapped_; }
 
@@ -26,10 +27,8 @@ class Wiretap final : private Network, private Probes {
 
   const Env& env_;
   Triggers& triggers_;
+  Actor& node_;
   const Env tapped_;
 };
-
-// As a Trigger names them: "Produce".
-std::vector<std::string_view> api_names();
 
 }  // namespace reprise::sim

@@ -4,80 +4,55 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
-#include "sim/cluster/wiretap.hpp"
+#include "sim/cluster/api_names.hpp"
+#include "sim/scenario/fault_keys.hpp"
 #include "sim/scenario/plan_reader.hpp"
+#include "sim/scenario/target_reader.hpp"
 #include "sim/scenario/words.hpp"
+#include "sim/world/machine_clock.hpp"
 
 namespace reprise::sim {
 namespace {
 
-constexpr auto faults_to_come = std::to_array<std::string_view>(
-    {"pause", "wipe", "isolate", "partition", "lag", "drop-request", "drop-response",
-     "delay-request", "slow-disk", "disk-full", "disk-error", "corrupt", "clock-skew", "clock-jump",
-     "reassign", "elect"});
+constexpr std::int64_t most_times = 1'000'000'000;
+constexpr std::int64_t most_bytes_of_a_fault = 1'000'000'000'000;
 
-Result<Target> numbered_target(Target::Kind kind, std::string_view text, std::int64_t first,
-                               std::int64_t count) {
-  const std::size_t colon = text.find(':');
-  const std::optional<std::int64_t> number = parse_integer(text.substr(colon + 1));
-  if (number && *number >= first && *number < first + count) return Target{kind, *number};
-  return fail(ErrorCode::invalid_config, "there is no {}: the scenario has {}, counted from {}",
-              quote(text), count, first);
+// Empty for "any".
+std::optional<std::string> read_api(const Section& section) {
+  std::optional<std::string> api = section.text("api");
+  if (api == "any") return "";
+  if (api) section.accept("api", find_word(*api, api_names(), "API"));
+  return api;
 }
 
-Result<Target> leader_target(std::string_view partition, const Plan& plan) {
-  const std::size_t dash = std::min(partition.rfind('-'), partition.size());
-  const std::string_view name = partition.substr(0, dash);
-  const auto index = parse_integer(partition.substr(std::min(dash + 1, partition.size())));
-  const auto topic = std::ranges::find(plan.topics, name, &TopicPlan::name);
-  if (topic != plan.topics.end() && index && *index >= 0 && *index < topic->partitions) {
-    return Target{.kind = Target::Kind::leader,
-                  .partition = {topic->name, static_cast<std::int32_t>(*index)}};
+void refuse_other_subjects(const Section& section, EventKind event) {
+  constexpr std::pair<std::string_view, std::string_view> subjects[] = {
+      {"api", "events request and response"}, {"branch", "event reached"}, {"of", "event elected"}};
+  for (const auto& [key, events] : subjects) {
+    if (!section.has(key) || key == subject_key_of(event)) continue;
+    section.complain_at(key, fmt::format("{} goes only with the {}: remove it", key, events));
   }
-  return fail(ErrorCode::invalid_config,
-              "the scenario has no partition {}: write leader:TOPIC-P, with P counted from 0",
-              quote(partition));
 }
 
-Result<Target> parse_target(std::string_view text, const Plan& plan) {
-  const std::string_view word = text.substr(0, text.find(':'));
-  if (word == "follower" || word == "coordinator" || word == "app") {
-    return fail(ErrorCode::invalid_config, "the target {} is not built yet: use broker:1",
-                quote(word));
-  }
-  TRY(find_word(word, target_names, "target"));
-  if (word == "broker") return numbered_target(Target::Kind::broker, text, 1, plan.brokers);
-  if (word == "producer") {
-    return numbered_target(Target::Kind::producer, text, 0, std::ssize(plan.producers));
-  }
-  if (word == "consumer") {
-    return numbered_target(Target::Kind::consumer, text, 0, std::ssize(plan.consumers));
-  }
-  if (word == "leader") return leader_target(text.substr(text.find(':') + 1), plan);
-  if (word != text) return fail(ErrorCode::invalid_config, "write {} with nothing after it", word);
-  return Target{word == "all" ? Target::Kind::all : Target::Kind::controller};
-}
-
-Trigger read_trigger(const Section& section) {
-  section.allow_only({"event", "api", "branch", "nth"});
+Trigger read_trigger(const Section& section, const Plan& plan) {
+  section.allow_only({"event", "api", "branch", "of", "node", "nth"});
   section.require("event", "\"response\"");
   const std::string word = section.text("event").value_or("");
   const auto index = section.accept("event", find_word(word, event_names, "event"));
   Trigger trigger{static_cast<EventKind>(index.value_or(0))};
-  trigger.nth = section.integer("nth", 1, 1'000'000'000).value_or(1);
+  trigger.nth = section.integer("nth", 1, most_times).value_or(1);
 
-  if (const std::optional<std::string> api = section.text("api")) {
-    if (trigger.event != EventKind::request && trigger.event != EventKind::response) {
-      section.complain_at("api", "api goes only with the events request and response: remove it");
-    }
-    section.accept("api", find_word(*api, api_names(), "API"));
-    trigger.subject = *api;
+  refuse_other_subjects(section, trigger.event);
+  trigger.subject = read_api(section).value_or(section.text("branch").value_or(""));
+  if (const std::optional<std::string> office = section.text("of")) {
+    const bool is_controller = office == "controller";
+    const auto partition =
+        is_controller ? std::nullopt : section.accept("of", parse_partition(*office, plan));
+    trigger.subject = partition ? to_string(*partition) : *office;
   }
-  if (const std::optional<std::string> branch = section.text("branch")) {
-    if (trigger.event != EventKind::reached) {
-      section.complain_at("branch", "branch goes only with the event reached: remove it");
-    }
-    trigger.subject = *branch;
+  trigger.node = read_target(section, "node", plan);
+  if (trigger.node && (is_client(*trigger.node) || trigger.node->kind == Target::Kind::event)) {
+    section.complain_at("node", "events happen at nodes: name one, as in \"broker:1\"");
   }
   return trigger;
 }
@@ -89,55 +64,136 @@ void read_timing(const Section& section, const Plan& plan, Fault& fault) {
     section.complain_at("at", fmt::format("the run is over by then: duration is {}",
                                           format_duration(plan.duration)));
   }
-  if (const std::optional<Section> on = section.table("on")) fault.on = read_trigger(*on);
+  if (const std::optional<Section> on = section.table("on")) fault.on = read_trigger(*on, plan);
   fault.after = section.duration("after", {}, longest_run).value_or(Duration{});
   fault.length = section.duration("for", {}, longest_run);
 }
 
-void read_targets(const Section& section, const Plan& plan, Fault& fault) {
-  if (const std::optional<std::string> target = section.text("target")) {
-    fault.target = section.accept("target", parse_target(*target, plan)).value_or(Target{});
-  }
-  if (fault.kind == FaultKind::stop && is_client(fault.target)) {
+Target usual_target(FaultKind kind, const Plan& plan) {
+  if (kind == FaultKind::add_broker) return {Target::Kind::broker, plan.brokers};
+  if (plan.topics.empty() || plan.brokers == 1) return {};
+  const TopicPartition first{plan.topics.front().name, 0};
+  if (kind == FaultKind::lag) return {.kind = Target::Kind::follower, .partition = first};
+  return strikes_requests(kind) ? Target{Target::Kind::all} : Target{};
+}
+
+void check_target(const Section& section, const Plan& plan, const Fault& fault) {
+  const FaultKind kind = fault.kind;
+  const Target& target = fault.target;
+  if (kind == FaultKind::stop && is_client(target)) {
     section.complain_at("target", "only a broker can be told to stop: use crash for a client");
   }
-  for (const std::string& other : section.words("with")) {
-    fault.with.push_back(section.accept("with", parse_target(other, plan)).value_or(Target{}));
+  const bool needs_disk =
+      strikes_disks(kind) || kind == FaultKind::wipe || kind == FaultKind::corrupt;
+  if (needs_disk && is_client(target)) {
+    section.complain_at("target", "a client keeps nothing on a disk: aim at a node");
+  }
+  if (kind == FaultKind::lag && (is_client(target) || plan.brokers == 1)) {
+    section.complain_at("target", "only one of several brokers can lag: use slow-network");
+  }
+  if (kind != FaultKind::add_broker) return;
+  const std::int64_t first = plan.controllers > 0 ? 1 : plan.voter_count() + 1;
+  if (target.kind != Target::Kind::broker || target.number < first ||
+      target.number > plan.brokers) {
+    section.complain_at("target",
+                        "only a broker:N that is no controller can be added later: count it in "
+                        "brokers, and keep voters below its id");
   }
 }
 
-// The operator's topic may also be given as a target: leader:orders-0.
-void read_operation(const Section& section, Scenario& scenario, Fault& fault) {
-  fault.topic = read_topic_name(section, scenario.plan);
+void read_parties(const Section& section, const Plan& plan, Fault& fault) {
+  fault.target = read_target(section, "target", plan).value_or(usual_target(fault.kind, plan));
+  fault.with = read_targets(section, "with", plan);
+  fault.groups = read_groups(section, "groups", plan);
+  fault.bridge = read_targets(section, "bridge", plan);
+  check_target(section, plan, fault);
+  if (section.has("groups") && (section.has("target") || section.has("with"))) {
+    section.complain_at("groups", "groups takes the place of target and with: remove those");
+  }
+
+  const auto needs_event = [&](std::string_view key, const std::vector<Target>& targets) {
+    if (fault.on || std::ranges::count(targets, Target::Kind::event, &Target::kind) == 0) return;
+    section.complain_at(key, R"(the target "event" needs one: add on = { event = "response" })");
+  };
+  needs_event("target", {fault.target});
+  needs_event("with", fault.with);
+  needs_event("bridge", fault.bridge);
+  for (const std::vector<Target>& group : fault.groups) needs_event("groups", group);
+}
+
+// A partition may also be given by the target: leader:orders-0.
+void read_subject(const Section& section, const Plan& plan, Fault& fault) {
+  fault.metadata = section.flag("metadata").value_or(false);
+  if (fault.metadata && (section.has("topic") || section.has("partition"))) {
+    section.complain_at("metadata", "the metadata log is no topic: remove topic and partition");
+  }
+  if (fault.metadata) return;
+  if (is_operators(fault.kind) || section.has("topic"))
+    fault.topic = read_topic_name(section, plan);
   fault.partition = section.integer("partition", 0, 999);
-  if (fault.target.kind == Target::Kind::leader && !section.has("topic")) {
+  if (names_partition(fault.target) && !section.has("topic")) {
     fault.topic = fault.target.partition.topic;
     fault.partition = fault.partition.value_or(fault.target.partition.partition);
   }
-  fault.percent = section.integer("percent", 0, 100).value_or(fault.percent);
-  fault.count = section.integer("count", 1, 1000).value_or(fault.count);
-  if (fault.kind == FaultKind::alter_config) section.require("config", "{ segment.bytes = 4096 }");
-  fault.config = read_topic_config(section, scenario.notices);
 }
 
-std::vector<std::string_view> keys_of(FaultKind kind) {
-  std::vector<std::string_view> keys{"do", "at", "on", "after", "target"};
-  if (lasts(kind)) keys.emplace_back("for");
-  if (strikes_links(kind)) keys.emplace_back("with");
-  if (is_operators(kind)) keys.emplace_back("topic");
-  if (kind == FaultKind::add_partitions) keys.emplace_back("count");
-  if (kind == FaultKind::alter_config) keys.emplace_back("config");
-  if (kind == FaultKind::trim) keys.insert(keys.end(), {"partition", "percent"});
-  return keys;
+void read_operation(const Section& section, Scenario& scenario, Fault& fault) {
+  fault.percent = section.integer("percent", 0, 100).value_or(fault.percent);
+  fault.count = section.integer("count", 1, 1000);
+  if (fault.kind == FaultKind::alter_config) section.require("config", "{ segment.bytes = 4096 }");
+  fault.config = read_topic_config(section, scenario.notices);
+  fault.to = read_broker_ids(section, "to", scenario.plan);
+  fault.bandwidth = section.integer("throttle", 1, most_bytes_of_a_fault);
+  fault.cancel = section.flag("cancel").value_or(false);
+  if (fault.cancel && (section.has("to") || section.has("throttle"))) {
+    section.complain_at("cancel", "cancel starts no move: remove to and throttle");
+  }
+  fault.unclean = section.flag("unclean").value_or(false);
+}
+
+FailingOperations read_failing(const Section& section) {
+  if (!section.has("fails")) return {};
+  constexpr auto names = std::to_array<std::string_view>({"write", "sync", "read"});
+  const std::vector<std::string> words = section.words("fails");
+  for (const std::string& word : words)
+    section.accept("fails", find_word(word, names, "operation"));
+  if (words.empty()) section.complain_at("fails", "fails needs some of write, sync and read");
+  const auto has = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
+  return {has("write"), has("sync"), has("read")};
+}
+
+std::optional<Duration> read_offset(const Section& section) {
+  const std::optional<std::string> text = section.text("offset");
+  if (!text) return std::nullopt;
+  const std::optional<Duration> offset = parse_offset(*text);
+  if (offset && std::chrono::abs(*offset) <= std::chrono::hours{10'000}) return offset;
+  section.complain_at("offset", fmt::format("offset cannot be {}: write a time from -10000h to "
+                                            R"(10000h with its unit, as in "-10m")",
+                                            quote(*text)));
+  return std::nullopt;
+}
+
+// What a slow link or disk has under way keeps its delay when the run heals, so that is bounded.
+void read_measures(const Section& section, Fault& fault) {
+  const bool ends_on_healing = fault.kind == FaultKind::delay_request;
+  fault.delay =
+      section.duration("delay", {}, ends_on_healing ? longest_run : std::chrono::seconds{30});
+  fault.bandwidth = section.integer("bandwidth", 1, most_bytes_of_a_fault);
+  fault.one_way = section.flag("one_way").value_or(false);
+  fault.api = read_api(section).value_or(fault.api);
+  fault.count = section.integer("count", 1, most_times);
+  fault.hang_up = section.flag("hang_up").value_or(false);
+  fault.free_bytes = section.integer("free", 0, most_bytes_of_a_fault).value_or(0);
+  fault.failing = read_failing(section);
+  fault.one_in = section.integer("one_in", 1, most_times).value_or(1);
+  fault.rate = section.number("rate", MachineClock::least_rate, MachineClock::most_rate)
+                   .value_or(fault.rate);
+  fault.offset = read_offset(section);
 }
 
 }  // namespace
 
 Result<FaultKind> find_fault(std::string_view name) {
-  if (std::ranges::count(faults_to_come, name) > 0) {
-    return fail(ErrorCode::invalid_config, "the fault {} is not built yet: use {}", quote(name),
-                fmt::join(fault_names, ", "));
-  }
   return static_cast<FaultKind>(TRY(find_word(name, fault_names, "fault")));
 }
 
@@ -146,9 +202,17 @@ Fault read_fault(const Section& section, Scenario& scenario) {
   const std::string name = section.text("do").value_or("");
   Fault fault{section.accept("do", find_fault(name)).value_or(FaultKind::crash)};
   section.titled(fmt::format("a [[fault]] that does {}", name)).allow_only(keys_of(fault.kind));
+  fault.guarded = section.flag("guarded").value_or(false);
   read_timing(section, scenario.plan, fault);
-  read_targets(section, scenario.plan, fault);
-  if (is_operators(fault.kind)) read_operation(section, scenario, fault);
+  read_parties(section, scenario.plan, fault);
+  if (is_operators(fault.kind) || fault.kind == FaultKind::corrupt) {
+    read_subject(section, scenario.plan, fault);
+  }
+  if (is_operators(fault.kind)) {
+    read_operation(section, scenario, fault);
+  } else {
+    read_measures(section, fault);
+  }
   return fault;
 }
 

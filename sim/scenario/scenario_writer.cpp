@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <limits>
 
 #include <fmt/format.h>
 
+#include "sim/scenario/fault_keys.hpp"
 #include "sim/scenario/scenario.hpp"
 #include "sim/scenario/words.hpp"
 
@@ -16,6 +18,27 @@ std::string toml_string(std::string_view text) {
     out += code < 0x20 || code == 0x7f ? fmt::format("\\u{:04x}", code) : std::string{letter};
   }
   return out + '"';
+}
+
+std::string toml_item(std::int64_t number) {
+  return fmt::to_string(number);
+}
+
+std::string toml_item(const std::string& text) {
+  return toml_string(text);
+}
+
+template <class Named>
+std::string toml_item(const Named& named) {
+  return toml_string(name_of(named));
+}
+
+template <class T>
+std::string toml_item(const std::vector<T>& items) {
+  std::vector<std::string> texts;
+  texts.reserve(items.size());
+  for (const T& item : items) texts.push_back(toml_item(item));
+  return fmt::format("[{}]", fmt::join(texts, ", "));
 }
 
 class TomlText {
@@ -38,23 +61,25 @@ class TomlText {
     }
   }
 
-  void put(std::string_view key, const Trigger& trigger) {
-    std::string subject;
-    if (!trigger.subject.empty()) {
-      subject = fmt::format(" {} = {},", trigger.event == EventKind::reached ? "branch" : "api",
-                            toml_string(trigger.subject));
-    }
-    line(key,
-         fmt::format("{{ event = \"{}\",{} nth = {} }}",
-                     event_names[static_cast<std::size_t>(trigger.event)], subject, trigger.nth));
+  // Only if it is set.
+  void put_flag(std::string_view key, bool flag) {
+    if (flag) line(key, "true");
   }
 
+  void put(std::string_view key, const Trigger& trigger) {
+    std::string text =
+        fmt::format("event = \"{}\"", event_names[static_cast<std::size_t>(trigger.event)]);
+    if (!trigger.subject.empty()) {
+      text += fmt::format(", {} = {}", subject_key_of(trigger.event), toml_string(trigger.subject));
+    }
+    if (trigger.node) text += ", node = " + toml_item(*trigger.node);
+    line(key, fmt::format("{{ {}, nth = {} }}", text, trigger.nth));
+  }
+
+  // Only if it holds anything.
   template <class T>
-  void put_names(std::string_view key, const std::vector<T>& items) {
-    std::vector<std::string> names;
-    names.reserve(items.size());
-    for (const T& item : items) names.push_back(toml_string(name_of(item)));
-    line(key, fmt::format("[{}]", fmt::join(names, ", ")));
+  void put_list(std::string_view key, const std::vector<T>& items) {
+    if (!items.empty()) line(key, toml_item(items));
   }
 
   const std::string& text() const { return text_; }
@@ -94,25 +119,53 @@ void write_clients(TomlText& out, const Plan& plan) {
   }
 }
 
+std::vector<std::string> words_for(const FailingOperations& failing) {
+  std::vector<std::string> words;
+  if (failing.writes) words.emplace_back("write");
+  if (failing.syncs) words.emplace_back("sync");
+  if (failing.reads) words.emplace_back("read");
+  return words;
+}
+
+// Leaves out the fields that the fault's kind does not read.
+void write_parameters(TomlText& out, const Fault& fault) {
+  const std::vector<std::string_view> keys = keys_of(fault.kind);
+  const auto has = [&](std::string_view key) { return std::ranges::count(keys, key) > 0; };
+  if (has("with") && fault.groups.empty()) out.put_list("with", fault.with);
+  if (has("groups")) out.put_list("groups", fault.groups);
+  if (has("bridge")) out.put_list("bridge", fault.bridge);
+  if (has("one_way")) out.put_flag("one_way", fault.one_way);
+  if (has("for")) out.put("for", fault.length);
+  if (has("api")) out.put("api", fault.api.empty() ? "any" : fault.api);
+  if (has("count")) out.put("count", fault.count);
+  if (has("delay")) out.put("delay", fault.delay);
+  if (has("bandwidth")) out.put("bandwidth", fault.bandwidth);
+  if (has("hang_up")) out.put_flag("hang_up", fault.hang_up);
+  if (has("free")) out.put("free", fault.free_bytes);
+  if (has("fails")) out.put_list("fails", words_for(fault.failing));
+  if (has("one_in")) out.put("one_in", fault.one_in);
+  if (has("rate")) out.put("rate", fault.rate);
+  if (has("offset")) out.put("offset", fault.offset);
+  if (has("metadata")) out.put_flag("metadata", fault.metadata);
+  if (has("topic") && !fault.metadata && !fault.topic.empty()) out.put("topic", fault.topic);
+  if (has("partition") && !fault.metadata) out.put("partition", fault.partition);
+  if (has("percent")) out.put("percent", fault.percent);
+  if (has("to") && !fault.cancel) out.put_list("to", fault.to);
+  if (has("throttle") && !fault.cancel) out.put("throttle", fault.bandwidth);
+  if (has("cancel")) out.put_flag("cancel", fault.cancel);
+  if (has("unclean")) out.put_flag("unclean", fault.unclean);
+  if (has("config")) out.put("config", fault.config);
+}
+
 void write_fault(TomlText& out, const Fault& fault) {
   out.heading("[[fault]]");
   out.put("at", fault.at);
   out.put("on", fault.on);
   if (fault.after > Duration::zero()) out.put("after", fault.after);
   out.put("do", fault_names[static_cast<std::size_t>(fault.kind)]);
-  if (is_operators(fault.kind)) {
-    out.put("topic", fault.topic);
-  } else {
-    out.put("target", name_of(fault.target));
-  }
-  if (!fault.with.empty()) out.put_names("with", fault.with);
-  out.put("for", fault.length);
-  if (fault.kind == FaultKind::add_partitions) out.put("count", fault.count);
-  if (fault.kind == FaultKind::trim) {
-    out.put("partition", fault.partition);
-    out.put("percent", fault.percent);
-  }
-  out.put("config", fault.config);
+  if (!is_operators(fault.kind) && fault.groups.empty()) out.put("target", name_of(fault.target));
+  write_parameters(out, fault);
+  out.put_flag("guarded", fault.guarded);
 }
 
 }  // namespace
@@ -129,15 +182,18 @@ std::string write_scenario(const Scenario& scenario) {
   } else {
     out.put("seed", fmt::to_string(scenario.seed));
   }
-  if (!scenario.expect.empty()) out.put_names("expect", scenario.expect);
+  out.put_list("expect", scenario.expect);
   if (scenario.proves) {
     out.heading("[proves]");
-    out.put_names("without", scenario.proves->without);
-    out.put_names("expect", scenario.proves->expect);
+    out.put_list("without", scenario.proves->without);
+    out.put_list("expect", scenario.proves->expect);
   }
 
   out.heading("[cluster]");
   out.put("brokers", plan.brokers);
+  if (plan.controllers > 0) out.put("controllers", plan.controllers);
+  if (plan.controllers == 0) out.put("voters", plan.voters);
+  if (plan.racks > 0) out.put("racks", plan.racks);
   out.put("config", plan.config);
   for (const TopicPlan& topic : plan.topics) {
     out.heading("[[topic]]");

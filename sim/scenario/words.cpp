@@ -37,6 +37,13 @@ std::optional<Duration> parse_duration(std::string_view text) {
   return Duration{std::llround(nanoseconds)};
 }
 
+std::optional<Duration> parse_offset(std::string_view text) {
+  const bool is_negative = text.starts_with('-');
+  if (is_negative || text.starts_with('+')) text.remove_prefix(1);
+  const std::optional<Duration> size = parse_duration(text);
+  return size && is_negative ? -*size : size;
+}
+
 std::string format_duration(Duration duration) {
   if (duration == Duration::zero()) return "0s";
   const auto* unit = std::ranges::find_if(time_units, [&](const TimeUnit& candidate) {
@@ -73,7 +80,7 @@ std::string_view name_of(Safeguard safeguard) {
 
 std::string name_of(const Target& target) {
   const std::string_view word = target_names[static_cast<std::size_t>(target.kind)];
-  if (target.kind == Target::Kind::leader) return "leader:" + to_string(target.partition);
+  if (names_partition(target)) return fmt::format("{}:{}", word, to_string(target.partition));
   if (target.kind == Target::Kind::broker || is_client(target)) {
     return fmt::format("{}:{}", word, target.number);
   }

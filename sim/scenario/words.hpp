@@ -17,6 +17,8 @@ namespace reprise::sim {
 
 // "250ms", "1.5s", "10m". The units are ns, us, ms, s, m and h.
 std::optional<Duration> parse_duration(std::string_view text);
+// The same, or with a minus before it.
+std::optional<Duration> parse_offset(std::string_view text);
 // In the largest unit that keeps it whole.
 std::string format_duration(Duration duration);
 
