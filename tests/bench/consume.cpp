@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::int64_t records_per_call = 1000;
 
-Client::Settings consumer_settings(const Load& load) {
+rdkafka::Settings consumer_settings(const Load& load) {
   return {
       {"max.partition.fetch.bytes", std::to_string(load.fetch_bytes)},
       {"auto.offset.reset", "error"},
@@ -55,7 +55,7 @@ class Consumer {
   }
 
  private:
-  using Message = Owned<rd_kafka_message_t, rd_kafka_message_destroy>;
+  using Message = rdkafka::Message;
 
   std::vector<Message> receive(std::int64_t wanted) {
     std::array<rd_kafka_message_t*, records_per_call> messages{};
@@ -76,7 +76,7 @@ class Consumer {
   std::vector<std::int64_t> next_offsets_;
   int started_ = 0;
   Client client_;
-  Queue queue_;
+  rdkafka::Queue queue_;
 };
 
 }  // namespace

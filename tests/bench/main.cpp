@@ -1,10 +1,11 @@
 // The load of ./dev bench, which is this program's only caller.
 //
-//   bench_load produce|consume broker=HOST:PORT topic=NAME partitions=N ...
+//   bench_load produce|consume|steady broker=HOST:PORT topic=NAME partitions=N ...
 //
 // It prints "ready" and waits for a line of input before the part that counts, and prints "done"
 // after it, so that the caller can read the broker's CPU time at both ends. Then it checks the
-// counts, and prints its figures as JSON.
+// counts, and prints its figures as JSON. A steady load runs while it waits, and the line of input
+// says that the caller's fault has struck.
 
 #include <algorithm>
 #include <iostream>
@@ -72,11 +73,15 @@ void print_figures(std::chrono::duration<double> elapsed, Latencies latencies) {
   std::cout << "}\n";
 }
 
+void wait_for_caller() {
+  std::cout << "ready\n" << std::flush;
+  std::cin.get();
+}
+
 void run(const std::string& action, const Load& load) {
   std::chrono::duration<double> elapsed{};
   const Timed timed = [&](const std::function<void()>& work) {
-    std::cout << "ready\n" << std::flush;
-    std::cin.get();
+    wait_for_caller();
     const auto start = std::chrono::steady_clock::now();
     work();
     elapsed = std::chrono::steady_clock::now() - start;
@@ -88,8 +93,11 @@ void run(const std::string& action, const Load& load) {
     latencies = produce(load, timed);
   } else if (action == "consume") {
     consume(load, timed);
+  } else if (action == "steady") {
+    elapsed = longest_gap(load, wait_for_caller);
+    std::cout << "done\n";
   } else {
-    throw std::runtime_error("the action is produce or consume, not '" + action + "'");
+    throw std::runtime_error("the action is produce, consume or steady, not '" + action + "'");
   }
   print_figures(elapsed, std::move(latencies));
 }
@@ -101,7 +109,7 @@ int main(int argc, char** argv) {
   using namespace reprise::bench;
   try {
     const std::span words(argv, static_cast<std::size_t>(argc));
-    if (words.size() < 2) throw std::runtime_error("usage: produce|consume KEY=VALUE...");
+    if (words.size() < 2) throw std::runtime_error("usage: produce|consume|steady KEY=VALUE...");
     run(words[1], load_from(Arguments(words.subspan(2))));
     return 0;
   } catch (const std::exception& failure) {

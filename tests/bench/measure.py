@@ -29,7 +29,37 @@ class Round:
     p99_ms: float | None = None
 
 
-def apply_load(broker: Broker, topic: str, action: str, load: Load) -> Round:
+class LoadProgram:
+    """A run of bench_load, which is connected and ready once this is made."""
+
+    def __init__(self, process: "subprocess.Popen[str]", broker: Broker) -> None:
+        assert process.stdin is not None
+        assert process.stdout is not None
+        self._process, self._input, self._output = process, process.stdin, process.stdout
+        self._broker = broker
+        self._expect("ready\n")
+
+    def go_until_done(self) -> None:
+        self._input.close()
+        self._expect("done\n")
+
+    def figures(self) -> dict[str, float]:
+        printed = self._output.read()
+        if self._process.wait() != 0:
+            raise self._failure()
+        return dict(json.loads(printed))
+
+    def _expect(self, line: str) -> None:
+        if self._output.readline() != line:
+            raise self._failure()
+
+    def _failure(self) -> PeerError:
+        name, words = self._broker.name, self._broker.last_words()
+        return PeerError(f"bench_load failed against {name}, whose log ends:\n{words}")
+
+
+@contextmanager
+def load_program(broker: Broker, topic: str, action: str, load: Load) -> Iterator[LoadProgram]:
     arguments = {"broker": broker.address, "topic": topic, **asdict(load)}
     words = [f"{key}={value}" for key, value in arguments.items()]
     with subprocess.Popen(
@@ -37,25 +67,25 @@ def apply_load(broker: Broker, topic: str, action: str, load: Load) -> Round:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
-    ) as client:
-        assert client.stdin is not None
-        assert client.stdout is not None
-        failure = f"bench_load failed against {broker.name}, whose log ends:\n"
-        if client.stdout.readline() != "ready\n":
-            raise PeerError(failure + broker.last_words())
+    ) as process:
+        yield LoadProgram(process, broker)
+
+
+def apply_load(broker: Broker, topic: str, action: str, load: Load) -> Round:
+    with load_program(broker, topic, action, load) as program:
         cpu_before = broker.cpu_seconds()
-        client.stdin.close()
-        client.stdout.readline()
+        program.go_until_done()
         cpu_spent = broker.cpu_seconds() - cpu_before
-        figures = client.stdout.read()
-    if client.returncode != 0:
-        raise PeerError(failure + broker.last_words())
-    return Round(broker_cpu_seconds=cpu_spent, **json.loads(figures))
+        return Round(broker_cpu_seconds=cpu_spent, **program.figures())
+
+
+def new_topic_name() -> str:
+    return f"bench{next(topic_numbers)}"
 
 
 @contextmanager
 def fresh_topic(broker: Broker, contender: Contender, load: Load) -> Iterator[str]:
-    name = f"bench{next(topic_numbers)}"
+    name = new_topic_name()
     create_topic(broker, name, load.partitions, contender.topic_config)
     yield name
     delete_topic(broker, name)

@@ -7,7 +7,7 @@
 namespace reprise::bench {
 namespace {
 
-Client::Settings producer_settings(const Load& load) {
+rdkafka::Settings producer_settings(const Load& load) {
   return {
       {"acks", "all"},
       {"enable.idempotence", "true"},
@@ -56,8 +56,7 @@ class Producer {
 
   // One report covers one batch, and its records share their fate.
   std::chrono::microseconds await_acknowledgement() {
-    const Owned<rd_kafka_event_t, rd_kafka_event_destroy> report{
-        rd_kafka_queue_poll(reports_.get(), patience_ms)};
+    const rdkafka::Event report{rd_kafka_queue_poll(reports_.get(), patience_ms)};
     if (!report) throw std::runtime_error("no acknowledgement came");
     check(rd_kafka_event_error(report.get()), "producing");
     unacknowledged_ -= static_cast<std::int64_t>(rd_kafka_event_message_count(report.get()));
@@ -71,7 +70,7 @@ class Producer {
   int next_partition_;
   std::int64_t unacknowledged_ = 0;
   Client client_;
-  Queue reports_;
+  rdkafka::Queue reports_;
 };
 
 using Producers = std::vector<std::unique_ptr<Producer>>;

@@ -14,6 +14,10 @@ class Figure:
     lowest: float
     highest: float
 
+    @classmethod
+    def of(cls, values: Sequence[float]) -> "Figure":
+        return cls(statistics.median(values), min(values), max(values))
+
     @property
     def spread(self) -> float:
         return (self.highest - self.lowest) / 2 / self.median
@@ -56,7 +60,7 @@ def summarise(load: Load, rounds: Sequence[Round]) -> dict[str, Figure]:
     for column in COLUMNS:
         read = (readings(load, run)[column.key] for run in rounds)
         if values := [value for value in read if value is not None]:
-            figures[column.key] = Figure(statistics.median(values), min(values), max(values))
+            figures[column.key] = Figure.of(values)
     return figures
 
 
@@ -103,8 +107,12 @@ class Outcome:
         for name, ratios in self._ratios.items():
             cells = [cell(each, f"{ratios[each.key]:.2f}") for each in columns]
             yield table_line(f"{name} / Kafka", cells)
-        for target, holds in self.targets().items():
-            yield f"  {'met' if holds else 'MISSED'}: {target}"
+        yield from verdict_lines(self.targets())
+
+
+def verdict_lines(targets: Mapping[str, bool]) -> Iterator[str]:
+    for target, holds in targets.items():
+        yield f"  {'met' if holds else 'MISSED'}: {target}"
 
 
 def cell(column: Column, value: str, spread: str = "") -> str:

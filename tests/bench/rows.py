@@ -9,16 +9,15 @@ from peer.reprise import Reprise
 
 Server = Literal["kafka", "reprise", "reprise-without-journal"]
 
-# The collector as Kafka's own start script sets it up, with twice that script's heap.
-KAFKA_JVM = (
-    "-Xms2g",
-    "-Xmx2g",
-    "-XX:+AlwaysPreTouch",
+# As Kafka's own start script sets them.
+KAFKA_COLLECTOR = (
     "-XX:+UseG1GC",
     "-XX:MaxGCPauseMillis=20",
     "-XX:InitiatingHeapOccupancyPercent=35",
     "-XX:MaxInlineLevel=15",
 )
+STOCK_KAFKA_JVM = ("-Xms1g", "-Xmx1g", *KAFKA_COLLECTOR)
+KAFKA_JVM = ("-Xms2g", "-Xmx2g", "-XX:+AlwaysPreTouch", *KAFKA_COLLECTOR)
 
 KAFKA_SETTINGS: Settings = {
     # The kernel sizes the socket buffers, as it does for Reprise.

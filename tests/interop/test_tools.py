@@ -6,9 +6,10 @@ import re
 import pytest
 
 from interop.clients import Kcat, assert_same_text
-from peer.broker import HOST, free_port, write_properties
+from peer.broker import free_port, write_properties
 from peer.java import tool
 from peer.process import PeerError, run
+from peer.questions import HOST
 from peer.reprise import Reprise
 from peer.topics import create_topic
 

@@ -5,7 +5,6 @@ import random
 import shutil
 import signal
 import socket
-import struct
 import subprocess
 import tempfile
 from abc import ABC, abstractmethod
@@ -14,8 +13,7 @@ from pathlib import Path
 from typing import Self
 
 from peer.process import DIES_WITH_US, Command, PeerError, cpu_seconds, wait_until
-
-HOST = "127.0.0.1"
+from peer.questions import HOST, lists_a_broker
 
 Settings = Mapping[str, str | int]
 
@@ -36,20 +34,6 @@ def free_port() -> int:
     raise PeerError("found no free port")
 
 
-def lists_a_broker(port: int) -> bool:
-    """Whether a Metadata request to this port is answered, with at least one live broker."""
-    metadata, version, correlation_id, no_client_id, no_topics = 3, 1, 1, -1, 0
-    request = struct.pack(">hhihi", metadata, version, correlation_id, no_client_id, no_topics)
-    try:
-        with socket.create_connection((HOST, port), timeout=5) as connection:
-            connection.sendall(struct.pack(">i", len(request)) + request)
-            with connection.makefile("rb") as answer:
-                _size, _correlation_id, brokers = struct.unpack(">iii", answer.read(12))
-    except (OSError, struct.error):
-        return False
-    return bool(brokers > 0)
-
-
 class Broker(ABC):
     """Runs from the start of a `with` block, and leaves nothing behind at its end."""
 
@@ -58,6 +42,8 @@ class Broker(ABC):
     def __init__(self) -> None:
         self.port = free_port()
         self.address = f"{HOST}:{self.port}"
+        self.controller_address = f"{HOST}:{free_port()}"
+        self.settings: dict[str, str | int] = {}
         self.home = Path(tempfile.mkdtemp(prefix=f"{self.name.lower()}-peer-"))
         self.data = self.home / "data"
         self.log = self.home / "output.log"
@@ -82,6 +68,10 @@ class Broker(ABC):
 
     def start(self, under: Command = ()) -> None:
         """Returns when it serves. `under` is a wrapper that becomes the broker, as strace -D."""
+        self.launch(under)
+        self.wait_until_it_serves()
+
+    def launch(self, under: Command = ()) -> None:
         environment = {k: v for k, v in os.environ.items() if not k.startswith("KAFKA_")}
         with self.log.open("ab") as log:
             self._process = subprocess.Popen(
@@ -92,6 +82,8 @@ class Broker(ABC):
                 stdout=log,
                 stderr=log,
             )
+
+    def wait_until_it_serves(self) -> None:
         wait_until(self._serves, f"{self.name} serves")
 
     def stop(self) -> int:
@@ -100,6 +92,12 @@ class Broker(ABC):
 
     def kill(self) -> None:
         self._end(signal.SIGKILL)
+
+    def freeze(self) -> None:
+        self._running().send_signal(signal.SIGSTOP)
+
+    def thaw(self) -> None:
+        self._running().send_signal(signal.SIGCONT)
 
     def is_running(self) -> bool:
         return self._process is not None and self._process.poll() is None

@@ -1,6 +1,6 @@
-"""Apache Kafka as a cluster of one."""
+"""A node of Apache Kafka: a cluster of one, unless its settings name voters."""
 
-from peer.broker import HOST, Broker, Settings, free_port, write_properties
+from peer.broker import Broker, Settings, write_properties
 from peer.java import QUICK_START, java
 from peer.process import Command, run
 
@@ -15,24 +15,23 @@ class Kafka(Broker):
     ) -> None:
         super().__init__()
         self._java = java("kafka.Kafka", jvm, log_level)
-        controller = f"{HOST}:{free_port()}"
-        self._properties = write_properties(
-            self.home / "server.properties",
-            {
-                "process.roles": "broker,controller",
-                "node.id": 1,
-                "controller.quorum.bootstrap.servers": controller,
-                "controller.listener.names": "CONTROLLER",
-                "listeners": f"PLAINTEXT://{self.address},CONTROLLER://{controller}",
-                "log.dirs": str(self.data),
-                "offsets.topic.replication.factor": 1,
-                "offsets.topic.num.partitions": 1,
-                **(settings or {}),
-            },
-        )
+        self.settings = {
+            "process.roles": "broker,controller",
+            "node.id": 1,
+            "controller.listener.names": "CONTROLLER",
+            "listeners": f"PLAINTEXT://{self.address},CONTROLLER://{self.controller_address}",
+            "log.dirs": str(self.data),
+            "offsets.topic.replication.factor": 1,
+            "offsets.topic.num.partitions": 1,
+            **(settings or {}),
+        }
 
     def command(self) -> Command:
+        is_alone = "controller.quorum.voters" not in self.settings
+        if is_alone:
+            self.settings["controller.quorum.bootstrap.servers"] = self.controller_address
+        properties = write_properties(self.home / "server.properties", self.settings)
         if not self.data.exists():
-            format_alone = ["format", "--standalone", "--cluster-id", CLUSTER_ID]
-            run([*java("kafka.tools.StorageTool"), *format_alone, "--config", self._properties])
-        return [*self._java, self._properties]
+            how = ["format", "--cluster-id", CLUSTER_ID, *(["--standalone"] if is_alone else [])]
+            run([*java("kafka.tools.StorageTool"), *how, "--config", properties])
+        return [*self._java, properties]

@@ -1,4 +1,4 @@
-"""Reprise as a cluster of one."""
+"""A node of Reprise: a cluster of one, unless its settings name others."""
 
 from pathlib import Path
 
@@ -13,7 +13,7 @@ class Reprise(Broker):
     def __init__(self, settings: Settings | None = None, properties: Path | None = None) -> None:
         super().__init__()
         self._properties = [properties] if properties else []
-        self.settings: dict[str, str | int] = {
+        self.settings = {
             "listeners": f"PLAINTEXT://{self.address}",
             "log.dirs": str(self.data),
             "http.listener": "",

@@ -10,13 +10,20 @@ from peer.process import wait_until
 
 
 def create_topic(
-    broker: Broker, name: str, partitions: int = 1, config: Settings | None = None
+    broker: Broker,
+    name: str,
+    partitions: int = 1,
+    config: Settings | None = None,
+    replicas: int = 1,
 ) -> None:
     """Returns when every partition is served."""
-    admin = _admin(broker)
     as_text = {key: str(value) for key, value in (config or {}).items()}
-    admin.create_topics([NewTopic(name, partitions, 1, config=as_text)])[name].result()
-    wait_until(lambda: _is_served(admin, name, partitions), f"{broker.name} serves {name}")
+    _create(broker, NewTopic(name, partitions, replicas, config=as_text))
+
+
+def place_topic(broker: Broker, name: str, replicas: list[list[int]]) -> None:
+    """Makes a partition for each list of node ids. The first of each leads it."""
+    _create(broker, NewTopic(name, len(replicas), replica_assignment=replicas))
 
 
 def delete_topic(broker: Broker, name: str) -> None:
@@ -26,16 +33,37 @@ def delete_topic(broker: Broker, name: str) -> None:
     wait_until(lambda: not any(broker.data.glob(f"{name}-*")), f"{broker.name} has deleted {name}")
 
 
+def describe_partitions(broker: Broker, name: str) -> list[Any]:
+    """Each has a `leader`, `replicas` and `isrs`, as node ids."""
+    topic = _admin(broker).list_topics(name, timeout=60).topics[name]
+    return [partition for _, partition in sorted(topic.partitions.items())]
+
+
+def leader_epochs(broker: Broker, name: str, partitions: int) -> list[int]:
+    return [end.leader_epoch for end in _ends(_admin(broker), name, partitions)]
+
+
 def _admin(broker: Broker) -> Any:
     # Silent, since it may outlive its broker. Failures come as exceptions.
     return AdminClient({"bootstrap.servers": broker.address, "log_level": 0})
 
 
-def _is_served(admin: Any, name: str, partitions: int) -> bool:
+def _create(broker: Broker, topic: Any) -> None:
+    admin, name = _admin(broker), topic.topic
+    admin.create_topics([topic])[name].result()
+    wait_until(
+        lambda: _is_served(admin, name, topic.num_partitions), f"{broker.name} serves {name}"
+    )
+
+
+def _ends(admin: Any, name: str, partitions: int) -> list[Any]:
     ends = {TopicPartition(name, index): OffsetSpec.latest() for index in range(partitions)}
+    return [answer.result() for answer in admin.list_offsets(ends, request_timeout=10).values()]
+
+
+def _is_served(admin: Any, name: str, partitions: int) -> bool:
     try:
-        for answer in admin.list_offsets(ends, request_timeout=10).values():
-            answer.result()
+        _ends(admin, name, partitions)
     except KafkaException:
         return False
     return True

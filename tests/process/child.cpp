@@ -109,8 +109,12 @@ Outcome Child::wait() {
 }
 
 Outcome Child::stop_with(int signal) {
-  if (!has_ended()) ::kill(id_, signal);
+  send(signal);
   return wait();
+}
+
+void Child::send(int signal) {
+  if (!has_ended()) ::kill(id_, signal);
 }
 
 bool Child::has_ended() {

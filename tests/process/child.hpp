@@ -52,10 +52,12 @@ class Child {
   Outcome wait();
   Outcome stop_with(int signal);
 
- private:
+  void send(int signal);
   bool has_ended();
+  // So far, on "out" or "err".
   std::string printed(const char* stream) const { return read_file(streams_.path() / stream); }
 
+ private:
   ScratchFolder streams_;
   pid_t id_ = 0;
   std::optional<int> status_;
