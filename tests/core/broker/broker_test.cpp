@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "core/env/wait.hpp"
+#include "net/peer/dialer.hpp"
 #include "sim/world/world.hpp"
 
 namespace reprise {
@@ -19,7 +20,11 @@ class OneBroker : public testing::Test {
     const std::vector<SettingAssignment> given{{"log.dirs", "data"},
                                                {"log.retention.check.interval.ms", "1000"}};
     world.run(machine, [&](const Env& env) {
-      const auto broker = Broker::start(env, load_broker_settings(given).value().settings).value();
+      const BrokerSettings settings = load_broker_settings(given).value().settings;
+      const ClaimedFolder claim = claim_folder(env, settings.log_dir, settings.node_id).value();
+      const auto broker = Broker::open(env, settings, claim, peer::dialer(env)).value();
+      wait(env, broker->changed(), [&] { return broker->has_joined(); });
+      sleep_for(env, 1s);  // For the election of replicas that are in doubt.
       story(env, *broker);
     });
   }
@@ -29,7 +34,7 @@ class OneBroker : public testing::Test {
     const auto replica = TRY(broker.leader(topic, 0));
     const Record record{.timestamp = env.clock.wall(), .value = Bytes{"x"}};
     const Batch batch = TRY(replica->admit(build_batch(std::array{record}).encode()));
-    const Appended appended = TRY(replica->append(batch));
+    const Appended appended = TRY(replica->append(batch, Acks::all));
     wait(env, replica->changed(),
          [&] { return replica->outcome(appended, Acks::all).has_value(); });
     return *replica->outcome(appended, Acks::all);
@@ -107,14 +112,14 @@ TEST_F(OneBroker, LetsAProducerGoOnWithItsSequenceOnlyInARecreatedTopic) {
     const Batch midstream =
         build_batch(std::array{Record{}}, Compression::none, {producer, {0}, 7});
     broker.request(CreateTopic{"orders"}).value();
-    EXPECT_EQ(replica_of(broker, "orders").append(midstream).code(),
+    EXPECT_EQ(replica_of(broker, "orders").append(midstream, Acks::all).code(),
               ErrorCode::unknown_producer_id);
 
     broker.request(DeleteTopic{broker.image().topic("orders")->id}).value();
     broker.request(CreateTopic{"orders"}).value();
     broker.request(CreateTopic{"other"}).value();
-    EXPECT_TRUE(replica_of(broker, "orders").append(midstream));
-    EXPECT_FALSE(replica_of(broker, "other").append(midstream));
+    EXPECT_TRUE(replica_of(broker, "orders").append(midstream, Acks::all));
+    EXPECT_FALSE(replica_of(broker, "other").append(midstream, Acks::all));
   });
 }
 
@@ -126,11 +131,12 @@ TEST_F(OneBroker, RemovesAtStartTheFolderOfADeletedTopic) {
       return operation == sim::DiskOperation::rename && path.find("orders-0") != std::string::npos;
     };
     broker.request(DeleteTopic{broker.image().topic("orders")->id}).value();
-    broker.request(CreateTopic{"orders"}).value();
-    EXPECT_EQ(broker.leader("orders", 0).code(), ErrorCode::kafka_storage_error);
   });
   machine.drive().fails = nullptr;
-  live([](const Env&, Broker& broker) {
+  ASSERT_TRUE(machine.drive().exists("data/orders-0"));
+  live([&](const Env&, Broker& broker) {
+    EXPECT_FALSE(machine.drive().exists("data/orders-0"));
+    broker.request(CreateTopic{"orders"}).value();
     EXPECT_EQ(replica_of(broker, "orders").high_watermark().value, 0);
   });
 }
