@@ -233,6 +233,28 @@ TEST_P(Contract, AnOperationOutlivesItsFutureAndItsHandle) {
   });
 }
 
+TEST_P(Contract, SettlingOutlastsAllThatWasBegun) {
+  const Bytes large = pattern(5 * mebibyte);
+  run([&](const Env& env) {
+    EXPECT_TRUE(await(env, env.disk.settle()));
+    const auto file = create_file(env, path("a"));
+    const std::array begun{file->write(0, {large}), file->sync(),
+                           env.disk.make_directory(path("d")), env.disk.sync_directory(path("."))};
+    EXPECT_TRUE(await(env, env.disk.settle()));
+    for (const Future<void>& operation : begun) EXPECT_TRUE(operation.ready());
+  });
+}
+
+TEST_P(Contract, DroppingTheCacheLosesNothingThatWasWritten) {
+  run([&](const Env& env) {
+    const auto file = create_file(env, path("a"), bytes("synced"));
+    EXPECT_TRUE(await(env, file->sync()));
+    EXPECT_TRUE(await(env, file->write(6, {bytes(" and not")})));
+    EXPECT_TRUE(await(env, file->drop_cache()));
+    EXPECT_EQ(content_of(env, *file), "synced and not");
+  });
+}
+
 TEST_P(Contract, FramesOfEverySizeArriveWholeAndInOrder) {
   const Bytes whole = pattern(12 * mebibyte);
   run([&](const Env& env) {
@@ -290,6 +312,22 @@ TEST_P(Contract, ARangePastTheEndOfItsFileFailsTheConnection) {
   });
 }
 
+TEST_P(Contract, ARangeThatIsTruncatedAwayWhileItWaitsFailsTheConnection) {
+  const Bytes content = pattern(mebibyte);
+  run([&](const Env& env) {
+    const Loopback ends{env};
+    const auto file = create_file(env, path("a"), content);
+    // More than the sockets hold, so that the range is not touched before the file is cut.
+    constexpr std::size_t fillers = 16;
+    std::vector<Chunk> chunks(fillers, content);
+    chunks.insert(chunks.end(), {FileRange{file, 0, mebibyte}, content});
+    Future<void> sent = ends.server->send(chunks);
+    await(env, file->truncate(10)).value();
+    EXPECT_LE(receive_to_end(env, *ends.client).size(), fillers * mebibyte + 10);
+    EXPECT_EQ(await(env, std::move(sent)).code(), ErrorCode::network_exception);
+  });
+}
+
 TEST_P(Contract, APeerThatDoesNotReadHoldsUpTheSenderUntilItIsClosed) {
   const std::vector<Chunk> too_much(256, pattern(mebibyte));
   run([&](const Env& env) {
@@ -338,6 +376,13 @@ TEST_P(Contract, APortIsTakenUntilItsListenerGoes) {
     EXPECT_EQ(refusal(env, env.network.connect(address)),
               "cannot connect to " + to_string(address) + ": Connection refused");
     EXPECT_TRUE(await(env, env.network.listen(address)));
+  });
+}
+
+TEST_P(Contract, ARefusalHasACodeOfItsOwn) {
+  run([](const Env& env) {
+    const Address address = await(env, env.network.listen({"127.0.0.1", 0})).value()->address();
+    EXPECT_EQ(await(env, env.network.connect(address)).code(), ErrorCode::broker_not_available);
   });
 }
 

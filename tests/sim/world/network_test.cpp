@@ -68,6 +68,107 @@ TEST(Network, AStallHoldsEverythingBackAndLosesNothing) {
   });
 }
 
+const Machines client{{"client"}};
+const Machines server{{"server"}};
+
+Result<std::shared_ptr<Connection>> dial(const Env& env, std::uint16_t port, Duration patience) {
+  return await_until(env, env.network.connect({"server", port}), env.clock.now() + patience);
+}
+
+TEST(Network, AfterAShortCutBytesAndHandshakesGoOn) {
+  with_echo_server([](World& world, const Env& env, Connection& connection) {
+    world.after(2s, world.network().hinder({.from = server, .to = server.others(), .cuts = true}));
+    EXPECT_FALSE(world.network().is_clear("client", "server"));
+    EXPECT_TRUE(world.network().is_clear("client", "bystander"));
+    auto handshake = env.network.connect({"server", 7});
+    EXPECT_EQ(ping(env, connection)->view(), "ping");
+    EXPECT_GT(world.now(), 2s);
+    EXPECT_TRUE(await(env, std::move(handshake)));
+    EXPECT_LT(world.now(), 5s);
+    EXPECT_TRUE(world.network().is_clear("client", "server"));
+  });
+}
+
+TEST(Network, ALongCutEndsSomeConnectionsAndAnEndlessOneAll) {
+  std::set<ErrorCode> outcomes;
+  with_echo_server([&](World& world, const Env& env, Connection& connection) {
+    world.after(40s, world.network().hinder({.from = client, .to = server, .cuts = true}));
+    outcomes.insert(ping(env, connection, 2min).code());
+    world.network().hinder({.from = client, .to = server, .cuts = true});
+    EXPECT_THAT(ping(env, connection, 20min).error().message, HasSubstr("Connection timed out"));
+    EXPECT_EQ(dial(env, 7, 5min).code(), ErrorCode::network_exception);
+  });
+  EXPECT_EQ(outcomes, (std::set{ErrorCode::none, ErrorCode::network_exception}));
+}
+
+TEST(Network, OnlyAMachineThatIsUpAndInReachRefuses) {
+  with_echo_server([](World& world, const Env& env, Connection& /*connection*/) {
+    const Remedy heal =
+        world.network().hinder({.from = server, .to = client, .one_way = true, .cuts = true});
+    EXPECT_EQ(dial(env, 8, 5s).code(), ErrorCode::request_timed_out);
+    heal();
+    EXPECT_EQ(dial(env, 8, 5s).code(), ErrorCode::broker_not_available);
+    world.machine("server").power_loss();
+    EXPECT_EQ(dial(env, 8, 5s).code(), ErrorCode::request_timed_out);
+    EXPECT_EQ(await(env, env.network.connect({"nobody", 8})).code(), ErrorCode::network_exception);
+  });
+}
+
+TEST(Network, AOneWayCutLetsTheOtherWayThrough) {
+  with_echo_server([](World& world, const Env& env, Connection& /*connection*/) {
+    const auto listener = await(env, env.network.listen({"", 9})).value();
+    std::string heard;
+    world.machine("bystander").boot([&](const Env& other) {
+      const auto line = await(other, other.network.connect({"client", 9})).value();
+      sleep_for(other, 1s);
+      await(other, line->send({bytes("lost")})).value();
+      heard = receive_exactly(other, *line, 5).view();
+    });
+    const auto line = await(env, listener->accept()).value();
+    world.network().hinder({.from = {{"bystander"}}, .to = client, .one_way = true, .cuts = true});
+    await(env, line->send({bytes("heard")})).value();
+    EXPECT_EQ(await_until(env, line->receive(1, 1), env.clock.after(3s)).code(),
+              ErrorCode::request_timed_out);
+    EXPECT_EQ(heard, "heard");
+  });
+}
+
+TEST(Network, ACutMayBeOfOnePort) {
+  with_echo_server([](World& world, const Env& env, Connection& connection) {
+    world.network().hinder({.from = client, .to = server, .port = 8, .cuts = true});
+    world.network().hinder({.from = server, .to = client, .port = 7, .cuts = true});
+    EXPECT_TRUE(ping(env, connection, 1s));
+    EXPECT_EQ(dial(env, 8, 1s).code(), ErrorCode::request_timed_out);
+    world.network().hinder({.from = client, .to = server, .port = 7, .cuts = true});
+    EXPECT_EQ(ping(env, connection, 1s).code(), ErrorCode::request_timed_out);
+  });
+}
+
+TEST(Network, ALinkMayBeSlowOrNarrow) {
+  with_echo_server([](World& world, const Env& env, Connection& connection) {
+    const Remedy hasten = world.network().hinder({.from = client, .to = server, .delay = 1s});
+    EXPECT_TRUE(ping(env, connection));
+    EXPECT_GT(world.now(), 2s);
+    hasten();
+
+    const Duration start = world.now();
+    world.network().hinder({.from = client, .to = server, .bandwidth = 5000});
+    await(env, connection.send({pattern(10'000)})).value();
+    EXPECT_TRUE(receive_exactly(env, connection, 10'000) == pattern(10'000));
+    EXPECT_GT(world.now() - start, 1900ms);
+    EXPECT_LT(world.now() - start, 3s);
+  });
+}
+
+TEST(Network, TheKernelOfAPausedMachineStillAccepts) {
+  with_echo_server([](World& world, const Env& env, Connection& connection) {
+    world.after(10s, world.machine("server").pause());
+    EXPECT_TRUE(dial(env, 7, 1s));
+    EXPECT_EQ(ping(env, connection)->view(), "ping");
+    EXPECT_GT(world.now(), 10s);
+  });
+}
+
 TEST(Network, AResetBreaksOnlyTheConnectionsThatItNames) {
   with_echo_server([](World& world, const Env& env, Connection& connection) {
     world.network().reset("server", "bystander");
