@@ -77,8 +77,12 @@ void flip_a_bit(Cluster& cluster, const Fault& fault, Actor& node) {
 
   RandomStream random =
       cluster.world().stream(fmt::format("corruption/{}/{}", node.name(), node.lives()));
-  const std::string& path = segments[random.below(segments.size())].path;
-  const std::uint64_t bit = random.below(drive.durable_size(path) * 8);
+  const std::string& path =
+      segments[fault.tail ? segments.size() - 1 : random.below(segments.size())].path;
+  constexpr std::uint64_t bits_of_a_tail = 256;
+  const std::uint64_t bits = drive.durable_size(path) * 8;
+  const std::uint64_t bit =
+      bits - 1 - random.below(fault.tail ? std::min(bits, bits_of_a_tail) : bits);
   drive.flip_bit(path, bit);
   cluster.note(
       fmt::format("on {}, a bit flips in byte {} of {}", node.name(), bit / 8, path.substr(2)));

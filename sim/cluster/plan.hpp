@@ -185,6 +185,7 @@ struct Fault {
   std::string topic;                      // The operator's. For corrupt, empty means any.
   std::optional<std::int64_t> partition;  // Empty: each; for corrupt, any.
   bool metadata = false;                  // corrupt: the metadata log instead.
+  bool tail = false;                      // corrupt: among the last bytes that were synced.
   std::int64_t percent = 50;              // trim
   SettingValues config;                   // alter-config
   std::vector<std::int64_t> to;           // reassign. Empty: spread over all live brokers.

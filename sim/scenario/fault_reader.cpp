@@ -183,6 +183,7 @@ void read_measures(const Section& section, Fault& fault) {
   fault.api = read_api(section).value_or(fault.api);
   fault.count = section.integer("count", 1, most_times);
   fault.hang_up = section.flag("hang_up").value_or(false);
+  fault.tail = section.flag("tail").value_or(false);
   fault.free_bytes = section.integer("free", 0, most_bytes_of_a_fault).value_or(0);
   fault.failing = read_failing(section);
   fault.one_in = section.integer("one_in", 1, most_times).value_or(1);

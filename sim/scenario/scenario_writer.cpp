@@ -147,6 +147,7 @@ void write_parameters(TomlText& out, const Fault& fault) {
   if (has("rate")) out.put("rate", fault.rate);
   if (has("offset")) out.put("offset", fault.offset);
   if (has("metadata")) out.put_flag("metadata", fault.metadata);
+  if (has("tail")) out.put_flag("tail", fault.tail);
   if (has("topic") && !fault.metadata && !fault.topic.empty()) out.put("topic", fault.topic);
   if (has("partition") && !fault.metadata) out.put("partition", fault.partition);
   if (has("percent")) out.put("percent", fault.percent);
