@@ -11,8 +11,6 @@
 namespace reprise {
 namespace {
 
-constexpr std::size_t usual_replicas = 3;
-
 // Kafka counts '.' and '_' as one character, because its metrics do.
 bool collide(std::string_view one, std::string_view other) {
   const auto unify = [](char c) { return c == '.' ? '_' : c; };
@@ -58,9 +56,8 @@ Result<void> check_room_for(const Image& image, std::int64_t partitions) {
 Result<Placement> placement_for(const Image& image, const CreateTopic& change) {
   if (change.placement.empty()) {
     const std::int32_t partitions = change.partitions.value_or(1);
-    const auto usual = static_cast<std::int32_t>(std::min(usual_replicas, image.brokers().size()));
     TRY(check_room_for(image, partitions));
-    return place(image, partitions, change.replicas.value_or(usual));
+    return place(image, partitions, change.replicas.value_or(usual_replica_count(image)));
   }
   if (change.partitions || change.replicas) {
     return fail(ErrorCode::invalid_request,

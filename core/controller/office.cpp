@@ -38,8 +38,8 @@ bool Office::is_held() const {
   return quorum_.leads() && quorum_.epoch() == epoch_;
 }
 
-// A record of this epoch is committed, and so are all that earlier controllers left in the log.
 Result<void> Office::take() {
+  TRY(wait_until_all_is_committed());
   Offset next{0};
   while (next < quorum_.committed()) {
     const CommittedEntries read = TRY(quorum_.read(next));

@@ -8,7 +8,7 @@ namespace reprise {
 namespace {
 
 constexpr std::chrono::milliseconds log_ends_timeout{2000};
-constexpr std::chrono::milliseconds unclean_election_timeout{5000};
+constexpr std::chrono::milliseconds unclean_election_timeout{3000};
 
 // Stands for as long as an operator waits.
 class UncleanDemand {
@@ -30,8 +30,7 @@ void Office::rebalance_periodically() {
   for (auto pause = settings_.rebalance_interval;;) {
     sleep_until(env_, env_.clock.after(pause));
     const Decision moves = rebalance(grounds_);
-    if (!propose(moves)) return;
-    if (!moves.empty()) {
+    if (!moves.empty() && propose(moves)) {
       env_.probes.reached("controller-rebalances");
       env_.log.info("partitions that return to their preferred leaders: {}", moves.size());
     }
@@ -52,8 +51,7 @@ void Office::fill_vacancies() {
       wait(env_, changed_, [&] { return !leaderless_.empty(); });
     }
     if (std::exchange(survey_is_due_, false)) pause = shortest_pause;
-    if (!wait_until_all_is_committed()) return;
-    survey_logs();
+    if (wait_until_all_is_committed()) survey_logs();
     wait_until(env_, changed_, env_.clock.after(pause), [&] { return survey_is_due_; });
   }
 }

@@ -36,6 +36,10 @@ void choose_from(BrokerRing ring, std::size_t start, std::size_t wanted, BrokerR
 
 }  // namespace
 
+std::int32_t usual_replica_count(const Image& image) {
+  return static_cast<std::int32_t>(std::min<std::size_t>(3, image.brokers().size()));
+}
+
 Result<Placement> place(const Image& image, std::int32_t partitions, std::int32_t replicas) {
   if (replicas < 1 || replicas > std::ssize(image.brokers())) {
     return fail(ErrorCode::invalid_replication_factor,

@@ -6,6 +6,9 @@
 
 namespace reprise {
 
+// For a topic that names no count: 3, or as many as there are brokers, running or not.
+std::int32_t usual_replica_count(const Image& image);
+
 // Replica j of partition i goes to live broker (start + i + j) mod n, passing over racks that have
 // more of the partition's replicas than others. The start moves with every partition in the
 // cluster, so that small topics do not all begin on one broker. Brokers that are away take only
