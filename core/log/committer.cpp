@@ -12,6 +12,7 @@ namespace {
 constexpr std::size_t most_unsaved_bytes = 128 * 1024 * 1024;
 
 constexpr std::chrono::seconds pause_before_unhurried_checkpoint{1};
+constexpr std::chrono::milliseconds pause_before_notes_are_synced{10};
 
 }  // namespace
 
@@ -56,13 +57,19 @@ void Committer::keep_writing() {
 
 void Committer::keep_syncing() {
   for (;;) {
-    wait(env_, sync_queued_, [&] { return !to_sync_.empty(); });
+    const auto has_work = [&] { return !to_sync_.empty(); };
+    if (notes_due_ && health_) {
+      wait_until(env_, sync_queued_, *notes_due_, has_work);
+    } else {
+      wait(env_, sync_queued_, has_work);
+    }
     check(sync_round(std::exchange(to_sync_, {})));
     if (journal_.half_full() || unsaved_bytes_ > most_unsaved_bytes) request_checkpoint();
   }
 }
 
 Result<void> Committer::sync_round(const std::vector<Log::Lease>& logs) {
+  TRY(health_);
   std::vector<JournalEntry> entries;
   std::vector<Log*> journaled;
   std::vector<Log*> in_place;
@@ -80,7 +87,7 @@ Result<void> Committer::sync_round(const std::vector<Log::Lease>& logs) {
   }
 
   // The journal is job 0, which starts before any other task can change its room.
-  const std::size_t first_in_place = entries.empty() ? 0 : 1;
+  const std::size_t first_in_place = entries.empty() && !notes_are_due() ? 0 : 1;
   TRY(run_concurrently(env_, first_in_place + in_place.size(), [&](std::size_t job) {
     if (job < first_in_place) return journal(std::move(entries), journaled);
     return in_place[job - first_in_place]->sync_segments();
@@ -92,23 +99,22 @@ Result<void> Committer::journal(std::vector<JournalEntry> entries, const std::ve
   std::vector<Offset> ends;
   ends.reserve(entries.size());
   for (const JournalEntry& entry : entries) ends.push_back(entry.end);
-  TRY(journal_.append(std::move(entries), Journal::Durability::synced));
+  if (!entries.empty()) TRY(journal_.append(std::move(entries)));
   for (std::size_t i = 0; i < logs.size(); ++i) logs[i]->publish_synced(ends[i]);
-  return {};
+  if (!notes_are_due()) return {};
+  notes_due_.reset();
+  return journal_.sync_notes();
 }
 
-// Lets recovery tell a damaged batch from a torn one. Nothing is lost with these notes, so they are
-// not worth a sync of their own.
+// Lets recovery tell a damaged batch from a torn one. No record is lost with these notes, so no
+// answer waits for their sync.
 Result<void> Committer::note_synced(const std::vector<Log*>& logs) {
+  if (logs.empty()) return {};
   std::vector<JournalEntry> notes;
   notes.reserve(logs.size());
-  std::uint64_t cost = 0;
-  for (const Log* log : logs) {
-    notes.push_back(log->note_of(log->synced()));
-    cost += Journal::cost_of(notes.back());
-  }
-  if (notes.empty() || cost > journal_.room()) return {};
-  return journal_.append(std::move(notes), Journal::Durability::written);
+  for (const Log* log : logs) notes.push_back(log->note_of(log->synced()));
+  if (!notes_due_) notes_due_ = env_.clock.after(pause_before_notes_are_synced);
+  return journal_.note(std::move(notes));
 }
 
 void Committer::request_checkpoint() {

@@ -63,6 +63,7 @@ class Committer {
 
   Result<void> sync_round(const std::vector<Log::Lease>& logs);
   Result<void> journal(std::vector<JournalEntry> entries, const std::vector<Log*>& logs);
+  bool notes_are_due() const { return notes_due_ && env_.clock.now() >= *notes_due_; }
   Result<void> note_synced(const std::vector<Log*>& logs);
   Result<void> take_checkpoint();
   void check(const Result<void>& outcome);
@@ -78,6 +79,8 @@ class Committer {
   std::vector<Log::Lease> to_sync_;
   Signal write_queued_;
   Signal sync_queued_;
+  // When the journal's notes are to be synced, if some are not.
+  std::optional<Instant> notes_due_;
 
   std::uint64_t checkpoints_begun_ = 0;
   std::uint64_t checkpoints_done_ = 0;

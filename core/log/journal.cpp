@@ -37,6 +37,8 @@ constexpr std::size_t journal_read_ahead = 64 * 1024;
 
 // A file grows to its capacity in this many steps, so that a first start need not write it all.
 constexpr std::uint64_t growth_steps = 64;
+// What a journal with no capacity for batches counts on.
+constexpr std::uint64_t capacity_for_notes = 1024 * 1024;
 
 // Nothing where no intact record stands.
 Result<std::optional<JournalRecord>> next_journal_record(FileCursor& cursor) {
@@ -76,9 +78,7 @@ Result<std::vector<JournalEntry>> Journal::recover(std::uint64_t checkpointed) {
   JournalRecord newer = TRY(read_generation(env_, path_for(1), checkpointed));
   if (older.generation > newer.generation) std::swap(older, newer);
 
-  checkpointed_ = checkpointed;
   generation_ = std::max(checkpointed + 1, newer.generation);
-  position_ = capacity_;
   std::ranges::move(newer.entries, std::back_inserter(older.entries));
   return std::move(older.entries);
 }
@@ -89,23 +89,49 @@ std::uint64_t Journal::cost_of(const JournalEntry& entry) {
 }
 
 std::uint64_t Journal::room() const {
-  // This generation's file still holds the one before last, until a checkpoint has retired that.
-  if (generation_ > checkpointed_ + 1) return 0;
+  if (!is_open_) return 0;
   return capacity_ - std::min(capacity_, position_ + record_overhead);
 }
 
-Result<void> Journal::append(std::vector<JournalEntry> entries, Durability durability) {
+bool Journal::half_full() const {
+  return position_ > planned_size() / 2;
+}
+
+std::uint64_t Journal::planned_size() const {
+  return capacity_ > 0 ? capacity_ : capacity_for_notes;
+}
+
+Result<void> Journal::append(std::vector<JournalEntry> entries) {
+  invariant(room() > 0, "the journal has room for what it is given");
+  Slot& slot = slots_[generation_ % slots_.size()];
+  TRY(write(slot, std::move(entries)));
+  return sync(slot);
+}
+
+Result<void> Journal::note(std::vector<JournalEntry> notes) {
+  if (!is_open_) return {};
+  return write(slots_[generation_ % slots_.size()], std::move(notes));
+}
+
+Result<void> Journal::sync_notes() {
+  for (Slot& slot : slots_) TRY(sync(slot));
+  return {};
+}
+
+Result<void> Journal::write(Slot& slot, std::vector<JournalEntry> entries) {
   std::vector<Bytes> pieces = seal(JournalRecord{generation_, token_, std::move(entries)});
   const std::uint64_t position = position_;
   const std::uint64_t end = position + total_size(pieces);
-  invariant(room() > 0 && end <= capacity_, "the journal has room for what it is given");
   position_ = end;
 
-  Slot& slot = slots_[generation_ % slots_.size()];
   if (!slot.file) TRY(open(slot, path_for(generation_)));
   pad(pieces, end, slot);
-  TRY(await(env_, slot.file->write(position, std::move(pieces))));
-  if (durability == Durability::written) return {};
+  slot.unsynced = true;
+  return await(env_, slot.file->write(position, std::move(pieces)));
+}
+
+Result<void> Journal::sync(Slot& slot) {
+  if (!std::exchange(slot.unsynced, false)) return {};
   return sync_file(env_, *slot.file);
 }
 
@@ -129,7 +155,7 @@ Result<void> Journal::open(Slot& slot, const std::string& path) {
 
 void Journal::pad(std::vector<Bytes>& pieces, std::uint64_t end, Slot& slot) const {
   if (end <= slot.size) return;
-  slot.size = std::min(capacity_, end + capacity_ / growth_steps);
+  slot.size = std::max(end, std::min(planned_size(), end + planned_size() / growth_steps));
   pieces.emplace_back(std::string(slot.size - end, '\0'));
 }
 

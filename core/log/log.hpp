@@ -197,6 +197,7 @@ class Log : public std::enable_shared_from_this<Log> {
   std::optional<JournalEntry> take_journal_entry();
   JournalEntry note_of(Offset synced) const;
   Result<void> sync_segments();
+  Result<void> sync_segments_below(Offset target);
   void publish_synced(Offset offset);
   bool has_news() const { return must_save_ && !stays_as_saved_ && readable_; }
   SavedLog as_last_saved() const;

@@ -68,7 +68,12 @@ JournalEntry Log::note_of(Offset synced) const {
 
 Result<void> Log::sync_segments() {
   const Offset target = written_;
-  if (target <= synced_in_place_) return {};
+  if (target > synced_in_place_) TRY(sync_segments_below(target));
+  publish_synced(target);
+  return {};
+}
+
+Result<void> Log::sync_segments_below(Offset target) {
   const std::vector touched(segment_holding(synced_in_place_), segment_holding(target - 1) + 1);
   for (const auto& segment : touched) {
     const Result<void> outcome = segment->sync();
@@ -81,7 +86,6 @@ Result<void> Log::sync_segments() {
     listed_ = std::max(listed_, newest);
   }
   synced_in_place_ = std::max(synced_in_place_, target);
-  publish_synced(target);
   return {};
 }
 
@@ -137,13 +141,13 @@ Result<void> Log::flush(const SavedLog& captured) {
   TRY(await(env_, env_.disk.sync_directory(folder_)));
   listed_ = std::max(listed_, newest);
   synced_in_place_ = std::max(synced_in_place_, captured.end());
-  publish_synced(captured.end());
   return {};
 }
 
 Result<void> Log::on_saved(SavedLog saved) {
   saved_ = std::move(saved);
   if (!readable_) return {};
+  publish_synced(saved_.end());
   const bool was_caching = caching();
   doubt_.on_saved(saved_.doubt);
   if (caching() && !was_caching) {

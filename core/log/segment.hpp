@@ -150,7 +150,8 @@ class Segment {
   Result<Located> batch_holding(Offset offset);
   Result<Located> batch_across(std::uint64_t position);
   Result<Located> must_exist(Result<std::optional<Located>> found);
-  Result<Run> locate(const Selection& selection);
+  Result<Batch> load(const Located& batch, const LeaderEpochs& epochs);
+  Result<Run> locate(const Selection& selection, const LeaderEpochs& epochs);
   Result<std::uint64_t> end_of(const Selection& selection, const Located& first);
   Result<Offset> skip_earlier_than(Timestamp time);
   Result<std::uint64_t> check(const Run& run, const LeaderEpochs& epochs,

@@ -7,7 +7,7 @@
 namespace reprise {
 
 Result<FileRange> Segment::read(const Selection& selection, const LeaderEpochs& epochs) {
-  Run run = TRY(locate(selection));
+  Run run = TRY(locate(selection, epochs));
   FileRange& range = run.range;
   if (range.size == 0 || trusted_.covers(range.position, range.position + range.size)) return range;
 
@@ -18,7 +18,7 @@ Result<FileRange> Segment::read(const Selection& selection, const LeaderEpochs& 
 
 Result<std::vector<Batch>> Segment::read_batches(const Selection& selection,
                                                  const LeaderEpochs& epochs) {
-  const Run run = TRY(locate(selection));
+  const Run run = TRY(locate(selection, epochs));
   std::vector<Batch> batches;
   TRY(check(run, epochs, [&](const Batch& batch) { batches.push_back(batch); }));
   return batches;

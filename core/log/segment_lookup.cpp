@@ -71,11 +71,22 @@ Result<Segment::Located> Segment::batch_across(std::uint64_t position) {
                          [&](const Located& batch) { return batch.end() > position; }));
 }
 
-Result<Segment::Run> Segment::locate(const Selection& selection) {
+Result<Batch> Segment::load(const Located& batch, const LeaderEpochs& epochs) {
+  const auto file = TRY(file_.open());
+  const Run run{{file, batch.position, batch.header.size()}, batch.header.base_offset};
+  Batch loaded;
+  TRY(check(run, epochs, [&](const Batch& checked) { loaded = checked; }));
+  return loaded;
+}
+
+Result<Segment::Run> Segment::locate(const Selection& selection, const LeaderEpochs& epochs) {
   auto file = TRY(file_.lend());
   const Located first = TRY(batch_holding(selection.from));
   const bool fits = first.header.size() <= selection.max_bytes;
-  if (first.header.next_offset() > selection.limit || !(fits || selection.first_batch_regardless)) {
+  if (!fits && !selection.first_batch_regardless) return Run{};
+  if (first.header.next_offset() > selection.limit) {
+    // Limits lie between batches, as a rule. A damaged header must not hold a reader up for good.
+    TRY(load(first, epochs));
     return Run{};
   }
 
@@ -119,10 +130,7 @@ Result<std::optional<TimedOffset>> Segment::find_time(Timestamp time, Offset fro
   for (;;) {
     const std::optional<Located> found = TRY(walk(is_before, may_hold_it));
     if (!found) return std::nullopt;
-    const auto file = TRY(file_.open());
-    const Run run{{file, found->position, found->header.size()}, found->header.base_offset};
-    Batch batch;
-    TRY(check(run, epochs, [&](const Batch& checked) { batch = checked; }));
+    const Batch batch = TRY(load(*found, epochs));
     const auto record =
         TRY(offload(env_, [batch, from, time] { return find_record(batch, from, time); }));
     if (record) return record;

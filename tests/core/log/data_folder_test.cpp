@@ -5,7 +5,9 @@
 namespace reprise {
 namespace {
 
+using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::IsEmpty;
 
 void expect_refused_untouched(LogRig& rig, const std::string& reason) {
   const auto before = rig.contents("data");
@@ -89,6 +91,98 @@ TEST(DataFolder, GivesANewLogNothingOfTheOneDeletedFromItsPlace) {
     EXPECT_TRUE(open.log.writable());
     EXPECT_EQ(open.log.end(), Offset{0});
   });
+}
+
+TEST(DataFolder, RemovesSomePartitionsWhileItMakesOthersAndMissesNone) {
+  constexpr TopicId other{{8}};
+  LogRig rig;
+  rig.run([&](const OpenLog& open) {
+    open.folder.create(orders_id, "orders", std::array{0, 1, 2}).value();
+    Scope beside{open.env};
+    beside.spawn([&] { open.folder.create(other, "other", std::array{0}).value(); });
+    open.folder.remove(orders_id, std::array{1}).value();
+    beside.join();
+  });
+  rig.machine.power_loss();
+  rig.run([&](const OpenLog& open) {
+    EXPECT_FALSE(open.folder.find(orders_id, 1));
+    EXPECT_TRUE(open.folder.find(orders_id, 2) && open.folder.find(other, 0));
+    EXPECT_THAT(open.folder.missing(), IsEmpty());
+  });
+}
+
+TEST(DataFolder, DoubtsALogThatReplacesAMissingOne) {
+  LogRig rig;
+  rig.run(
+      [](const OpenLog& open) { open.folder.create(orders_id, "orders", std::array{1}).value(); });
+  for (const auto& [path, content] : rig.contents("data/orders-1")) rig.drive.remove(path);
+  rig.drive.remove("data/orders-1");
+  rig.run([](const OpenLog& open) {
+    EXPECT_THAT(open.folder.missing(), ElementsAre(PartitionId{orders_id, 1}));
+    open.folder.create(orders_id, "orders", std::array{1}).value();
+    EXPECT_THAT(open.folder.missing(), IsEmpty());
+  });
+  rig.run([](const OpenLog& open) {
+    EXPECT_TRUE(open.folder.find(orders_id, 1)->in_doubt());
+    EXPECT_FALSE(open.log.in_doubt());
+  });
+}
+
+TEST(DataFolder, GoesOnWithoutAPartitionWhosePlaceIsTaken) {
+  LogRig rig;
+  rig.run([&](const OpenLog& open) {
+    rig.drive.write("data/orders-1/holiday.jpg", "...");
+    EXPECT_THAT(open.folder.create(orders_id, "orders", std::array{1, 2}).error().message,
+                HasSubstr("data/orders-1 is in the way"));
+    EXPECT_TRUE(open.folder.health() && open.folder.find(orders_id, 2));
+  });
+}
+
+TEST(DataFolder, OpensAgainInTheSameProcessOnceItsDiskWorks) {
+  LogRig rig;
+  rig.world.run(rig.machine, [&](const Env& env) {
+    const ClaimedFolder claim = claim_folder(env, "data", {1}).value();
+    auto folder = DataFolder::open(env, rig.folder_settings, claim).value();
+    const auto mend = rig.drive.afflict({.failing = {sim::DiskOperation::sync}});
+    EXPECT_FALSE(folder->create(orders_id, "orders", std::array{0}));
+    EXPECT_FALSE(folder->health());
+    EXPECT_FALSE(probe_disk(env, "data"));
+    folder.reset();
+
+    mend();
+    const auto before = rig.contents("data");
+    probe_disk(env, "data").value();
+    EXPECT_TRUE(rig.contents("data") == before);
+    await(env, env.disk.settle()).value();
+    folder = DataFolder::open(env, rig.folder_settings, claim).value();
+    EXPECT_TRUE(folder->create(orders_id, "orders", std::array{0}));
+  });
+}
+
+TEST(DataFolder, TellsTheLifeOfALog) {
+  using enum Fact::Kind;
+  using Told = std::pair<Fact::Kind, std::int64_t>;
+  std::vector<Told> told;
+  const auto hear = [&](std::string_view, const Fact& fact) {
+    told.emplace_back(fact.kind, fact.offset.value);
+  };
+  LogRig rig{{.rare_turns = false, .witness = hear}};
+  rig.run([](const OpenLog& open) {
+    open.append({"a"});
+    open.append({"b"});
+    open.wait_until_synced();
+  });
+  rig.drive.write(rig.files_ending(".log").front(), "");
+  rig.run([](const OpenLog& open) {
+    open.log.truncate({1}).value();
+    open.log.restart_at({.offset = {9}}).value();
+    open.log.condemn({});
+    open.folder.remove(orders_id, std::array{0}).value();
+  });
+  const std::vector<Told> expected{{created, 0},   {appended, 0}, {appended, 1},  {synced, 2},
+                                   {recovered, 2}, {cut, 1},      {restarted, 9}, {synced, 9},
+                                   {damaged, -1},  {removed, -1}};
+  EXPECT_EQ(told, expected);
 }
 
 }  // namespace

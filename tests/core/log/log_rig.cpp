@@ -70,6 +70,14 @@ Result<void> LogRig::try_to_open() {
   return outcome;
 }
 
+void LogRig::fail_next_sync_of(std::string suffix) {
+  drive.fails = [suffix = std::move(suffix), spent = false](sim::DiskOperation operation,
+                                                            std::string_view path) mutable {
+    return operation == sim::DiskOperation::sync && path.ends_with(suffix) &&
+           !std::exchange(spent, true);
+  };
+}
+
 std::vector<std::string> LogRig::files_ending(std::string_view suffix) const {
   std::vector<std::string> paths;
   for (const DirectoryEntry& entry : drive.list("data/orders-0")) {

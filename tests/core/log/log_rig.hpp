@@ -38,6 +38,8 @@ struct LogRig {
   // Only opens it.
   Result<void> try_to_open();
 
+  void fail_next_sync_of(std::string suffix);
+
   std::vector<std::string> files_ending(std::string_view suffix) const;
   // The name and content of every file under a folder.
   std::map<std::string, std::string> contents(const std::string& folder) const;

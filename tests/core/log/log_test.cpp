@@ -81,7 +81,7 @@ TEST(Log, CostsTheSameToUseWhenItIsTwentyTimesLonger) {
   const sim::DriveCounters small = costs_after(1000);
   const sim::DriveCounters large = costs_after(20'000);
   EXPECT_LT(large.bytes_read, small.bytes_read * 3 / 2);
-  EXPECT_LE(large.reads, small.reads + 15);  // Three binary searches, each five steps deeper.
+  EXPECT_LE(large.reads, small.reads + 20);  // Four binary searches, each five steps deeper.
 }
 
 TEST(Log, FindsItsWayDespiteADamagedIndex) {
@@ -105,7 +105,9 @@ TEST(Log, TrimsWithinASegmentAndDeletesThoseBelow) {
     open.append({"b", "c"});
     open.wait_until_written();
     open.log.trim({2}).value();
-    EXPECT_EQ(open.log.read({1}, {3}, 1000, true).code(), ErrorCode::offset_out_of_range);
+    EXPECT_EQ(open.log.floor(), Offset{1});
+    EXPECT_GT(open.log.read({1}, {3}, 1000, true)->size, 0U);
+    EXPECT_EQ(open.log.read({0}, {3}, 1000, true).code(), ErrorCode::offset_out_of_range);
   });
   rig.machine.power_loss();
   rig.run([](const OpenLog& open) { EXPECT_THAT(open.values(), ElementsAre("c")); });

@@ -1,6 +1,8 @@
-// The log against a list of batches, under any mix of operations, with crashes and power losses
-// that strike in the middle of them, and of recovery. The model runs in a task, so it objects with
-// invariant(), which the world throws on to RapidCheck.
+// The log against a list of batches, under any mix of operations, with crashes, power losses and
+// failed syncs that strike in the middle of them, and of recovery. The model runs in a task, so it
+// objects with invariant(), which the world throws on to RapidCheck.
+#include <set>
+
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
@@ -9,7 +11,22 @@
 namespace reprise {
 namespace {
 
-enum class Action { append, sync, roll, truncate, trim, checkpoint, switch_caching, verify };
+enum class Action {
+  append,
+  sync,
+  roll,
+  truncate,
+  trim,
+  request_trim,
+  restart,
+  rot,
+  condemn,
+  checkpoint,
+  switch_caching,
+  verify
+};
+
+enum class Ending { crash, power_loss, failed_sync };
 
 struct Step {
   Action action = Action::append;
@@ -19,7 +36,7 @@ struct Step {
 // One run of a process: its steps, and the fault that ends it, done or not.
 struct Life {
   std::vector<Step> steps;
-  bool power_is_lost = false;
+  Ending ending = Ending::crash;
   int microseconds = 0;
 };
 
@@ -27,85 +44,232 @@ std::ostream& operator<<(std::ostream& out, const Life& life) {
   for (const Step& step : life.steps) {
     out << static_cast<int>(step.action) << ':' << step.draw << ' ';
   }
-  return out << (life.power_is_lost ? "power loss" : "crash") << " at " << life.microseconds;
+  return out << "ending " << static_cast<int>(life.ending) << " at " << life.microseconds;
 }
 
 rc::Gen<Life> any_life() {
-  const auto action = rc::gen::weightedElement<Action>({{12, Action::append},
+  const auto action = rc::gen::weightedElement<Action>({{18, Action::append},
                                                         {5, Action::sync},
                                                         {2, Action::roll},
                                                         {2, Action::truncate},
                                                         {1, Action::trim},
+                                                        {1, Action::request_trim},
+                                                        {1, Action::restart},
+                                                        {1, Action::rot},
+                                                        {1, Action::condemn},
                                                         {1, Action::checkpoint},
-                                                        {1, Action::switch_caching},
+                                                        {2, Action::switch_caching},
                                                         {1, Action::verify}});
   const auto draw = rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0U, 1'000'000U));
   const auto time = rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, 400'000));
   const auto steps = rc::gen::container<std::vector<Step>>(rc::gen::construct<Step>(action, draw));
-  return rc::gen::construct<Life>(rc::gen::scale(0.4, steps), rc::gen::arbitrary<bool>(), time);
+  const auto ending = rc::gen::element(Ending::crash, Ending::power_loss, Ending::failed_sync);
+  return rc::gen::construct<Life>(rc::gen::scale(0.4, steps), ending, time);
+}
+
+// All that a log has held since it last started afresh, the trimmed batches too.
+struct Story {
+  LogOrigin origin;
+  std::vector<Batch> batches;
+
+  Offset end() const {
+    return batches.empty() ? origin.offset : batches.back().header.next_offset();
+  }
+
+  // Where the log ends if it is cut at `offset`.
+  Offset boundary_below(Offset offset) const {
+    Offset boundary = origin.offset;
+    for (const Batch& batch : batches) {
+      if (batch.header.next_offset() <= offset) boundary = batch.header.next_offset();
+    }
+    return boundary;
+  }
+
+  LeaderEpoch epoch_before(Offset offset) const {
+    LeaderEpoch epoch = origin.epoch_before;
+    for (const Batch& batch : batches) {
+      if (batch.header.base_offset < offset) epoch = batch.header.leader_epoch;
+    }
+    return epoch;
+  }
+
+  ProducerSnapshot producers_at(Offset offset) const {
+    Producers producers{{}, origin.producers};
+    for (const Batch& batch : batches) {
+      if (batch.header.base_offset < offset) producers.record(batch.header, {});
+    }
+    return producers.snapshot();
+  }
+
+  std::optional<TimedOffset> first_at_or_after(Timestamp time, Offset start) const {
+    for (const Batch& batch : batches) {
+      for (const Record& record : read_records(batch).value()) {
+        if (record.offset < start || record.timestamp < time) continue;
+        return TimedOffset{record.offset, record.timestamp};
+      }
+    }
+    return std::nullopt;
+  }
+};
+
+std::set<std::pair<ProducerId, Offset>> remembered(const ProducerSnapshot& snapshot) {
+  std::set<std::pair<ProducerId, Offset>> batches;
+  for (const ProducerState& producer : snapshot.producers) {
+    for (const RecentBatch& batch : producer.batches)
+      batches.emplace(producer.id, batch.base_offset);
+  }
+  return batches;
 }
 
 class Model {
  public:
-  void live(LogRig& rig, const Life& life) {
-    rig.world.after(std::chrono::microseconds{life.microseconds},
-                    [&] { life.power_is_lost ? rig.machine.power_loss() : rig.machine.crash(); });
-    rig.run([&](const OpenLog& open) {
-      try {
-        settings_ = rig.log_settings;
-        adopt(open);
-        for (const Step& step : life.steps) take(open, step);
-        sleep_for(open.env, std::chrono::seconds{1});
-      } catch (const Cancelled&) {
-        synced_ = std::min(open.log.synced(), truncating_to_.value_or(end()));
-        written_ = std::min(open.log.written(), truncating_to_.value_or(end()));
-        truncating_to_.reset();
-        throw;
-      }
+  explicit Model(LogRig& rig) : rig_(rig) {}
+
+  void live(const Life& life) {
+    rig_.world.after(std::chrono::microseconds{life.microseconds}, [&] { strike(life.ending); });
+    rig_.world.run(rig_.machine, [&](const Env& env) {
+      const Instant over = env.clock.after(std::chrono::seconds{1});
+      const Result<ClaimedFolder> claim = claim_folder(env, "data", rig_.folder_settings.node);
+      if (claim) use_folder(env, *claim, life.steps, over);
+      sleep_until(env, over);
+      rig_.drive.fails = nullptr;
+      promised_.written = promised_.synced;
+      await(env, env.disk.settle()).value();
+      if (claim) invariant(use_folder(env, *claim, {}, over), "a folder opens again");
     });
-    if (life.power_is_lost) written_ = synced_;
+    if (life.ending != Ending::crash) promised_.written = promised_.synced;
   }
 
   // Whatever recovery found must be among what the faults allowed. From here on it is the truth.
   void adopt(const OpenLog& open) {
-    const Log& log = open.log;
-    log.writable().value();
-    invariant(log.end() >= written_, "what was promised survives");
-    invariant(log.start() == start_ || log.start() == next_start_,
-              "the start is the old or the new");
+    Log& log = open.log;
+    const bool has_restarted = next_origin_ && log.end() == next_origin_->offset &&
+                               log.epochs().latest().epoch == next_origin_->epoch_before;
+    if (has_restarted) begin_story();
+    next_origin_.reset();
+    invariant(log.end() >= promised_.written, "what was promised survives");
+    invariant(log.end() >= promised_.held || log.in_doubt(), "a log that lost what it held knows");
+    invariant(may_doubt_ || !log.in_doubt(), "doubt has a cause");
+    invariant(log.end() <= story_.end(), "nothing that was cut comes back");
+    invariant(log.committed() <= log.end(), "only what is there is committed");
+    if (cut_to_ && has_rot_) salvage_rot(open);
+
+    must(open, log.writable());
     invariant(log.synced() == log.end(), "all that is recovered is synced");
-    cut_at(log.end());
-    start_ = next_start_ = log.start();
+    invariant(log.start() >= lowest_start_, "what was trimmed stays away");
+    finish_cut(log.end());
+    lowest_start_ = log.start();
+    remember_promises(log);
+    log.settle_doubt();
     verify(open, 0);
   }
 
  private:
-  Offset end() const { return batches_.empty() ? Offset{0} : batches_.back().header.next_offset(); }
+  struct FolderFailed {};
 
-  void cut_at(Offset offset) {
-    while (end() > offset) batches_.pop_back();
+  // What survives a power loss; a crash; and either, or else leaves the log in doubt.
+  struct Promises {
+    Offset synced{0};
+    Offset written{0};
+    Offset held{0};
+  };
+
+  void strike(Ending ending) {
+    if (ending == Ending::crash) rig_.machine.crash();
+    if (ending == Ending::power_loss) rig_.machine.power_loss();
+    if (ending == Ending::failed_sync) rig_.fail_next_sync_of("");
+  }
+
+  // Returns whether the folder was still healthy at the end.
+  bool use_folder(const Env& env, const ClaimedFolder& claim, const std::vector<Step>& steps,
+                  Instant over) {
+    const auto opened = DataFolder::open(env, rig_.folder_settings, claim);
+    if (!opened || !(*opened)->create(orders_id, "orders", std::array{0})) return false;
+    DataFolder& folder = **opened;
+    const OpenLog open{env, folder, *folder.find(orders_id, 0)};
+    settings_ = rig_.log_settings;
+    open.log.configure(settings_);
+    try {
+      adopt(open);
+      for (const Step& step : steps) {
+        must(open, folder.health());
+        take(open, step);
+      }
+      wait_until(env, folder.failure(), over, [&] { return !folder.health(); });
+    } catch (const FolderFailed&) {
+      invariant(!folder.health(), "only a failed disk makes an operation fail");
+    } catch (const Cancelled&) {
+      remember_promises(open.log);
+      throw;
+    }
+    remember_promises(open.log);
+    return folder.health().ok();
+  }
+
+  static void must(const OpenLog& open, const Result<void>& outcome) {
+    if (!open.folder.health()) throw FolderFailed{};
+    outcome.value();
+  }
+
+  void remember_promises(const Log& log) {
+    if (next_origin_) return;
+    const Offset limit = cut_to_.value_or(story_.end());
+    promised_ = {std::min(log.synced(), limit), std::min(log.written(), limit),
+                 std::min(log.held(), limit)};
+  }
+
+  void begin_cut(const Log& log, Offset offset) {
+    cut_to_ = story_.boundary_below(offset);
+    lowest_start_ = std::min(lowest_start_, *cut_to_);
+    remember_promises(log);
+  }
+
+  void finish_cut(Offset end) {
+    while (story_.end() > end) story_.batches.pop_back();
+    cut_to_.reset();
+    has_rot_ = false;
     epoch_ = epoch_.next();
   }
 
-  Offset offset_from(std::uint32_t draw) const { return start_ + draw % (end() - start_ + 1); }
+  void begin_story() {
+    story_ = {*std::exchange(next_origin_, std::nullopt)};
+    lowest_start_ = highest_start_ = story_.end();
+    promised_ = {story_.end(), story_.end(), story_.end()};
+  }
 
   void take(const OpenLog& open, const Step& step) {
+    Log& log = open.log;
+    const Offset somewhere = log.floor() + step.draw % (log.end() - log.floor() + 1);
     switch (step.action) {
       case Action::append:
         return append(open, step.draw);
       case Action::sync:
-        return settings_.caches_writes ? open.wait_until_written() : open.wait_until_synced();
+        wait(open.env, log.progress(), [&] { return log.held() == log.end() || !log.writable(); });
+        return log.note_committed(log.held());
       case Action::roll:
-        return open.log.roll();
+        return log.roll();
       case Action::truncate:
-        return truncate(open, offset_from(step.draw));
+        begin_cut(log, somewhere);
+        must(open, log.truncate(somewhere));
+        return finish_cut(somewhere);
       case Action::trim:
-        return trim(open, offset_from(step.draw));
+        return trim(open, somewhere);
+      case Action::request_trim:
+        highest_start_ = std::max(highest_start_, somewhere);
+        return log.request_trim(somewhere);
+      case Action::restart:
+        return restart(open, step.draw);
+      case Action::rot:
+        return rot(open, step.draw);
+      case Action::condemn:
+        return condemn(open);
       case Action::checkpoint:
-        return open.folder.checkpoint_everything().value();
+        must(open, open.folder.checkpoint_everything());
+        return log.configure(settings_);
       case Action::switch_caching:
         settings_.caches_writes = !settings_.caches_writes;
-        return open.log.configure(settings_);
+        may_doubt_ = true;
+        return log.configure(settings_);
       case Action::verify:
         return verify(open, step.draw);
     }
@@ -114,87 +278,97 @@ class Model {
   void append(const OpenLog& open, std::uint32_t draw) {
     const std::size_t size = draw % 23 == 0 ? 40'000 : draw % 700;
     const std::vector values(1 + draw % 3, fmt::format("{:{}}", ++serial_, size + 1));
-    const ProducerId producer{draw % 5};
-    const BatchHeader* last = last_batch_of(producer);
-    const std::int32_t sequence = last ? last->base_sequence + last->record_count : 0;
-    batches_.push_back(open.append(values, {draw % 1000}, {producer, {0}, sequence}, epoch_));
-  }
-
-  void truncate(const OpenLog& open, Offset offset) {
-    Offset boundary{0};
-    for (const Batch& batch : batches_) {
-      if (batch.header.next_offset() <= offset) boundary = batch.header.next_offset();
-    }
-    truncating_to_ = boundary;
-    next_start_ = std::min(start_, boundary);
-    open.log.truncate(offset).value();
-    truncating_to_.reset();
-    cut_at(offset);
-    start_ = next_start_;
+    story_.batches.push_back(
+        open.append(values, {draw % 1000}, {{draw % 5}, {0}, serial_}, epoch_));
   }
 
   void trim(const OpenLog& open, Offset offset) {
     open.wait_until_written();
-    next_start_ = offset;
-    open.log.trim(offset).value();
-    start_ = offset;
+    highest_start_ = std::max(highest_start_, offset);
+    must(open, open.log.trim(offset));
+    lowest_start_ = std::max(lowest_start_, offset);
   }
 
-  const BatchHeader* last_batch_of(ProducerId producer) const {
-    const BatchHeader* last = nullptr;
-    for (const Batch& batch : batches_) {
-      if (batch.header.producer_id == producer) last = &batch.header;
-    }
-    return last;
+  // Often where an old segment begins, whose file could pass for the new log's.
+  void restart(const OpenLog& open, std::uint32_t draw) {
+    const Segments& segments = open.log.segments();
+    const Offset offset =
+        draw % 2 == 0 ? segments[draw / 2 % segments.size()]->base() : Offset{draw % 60};
+    remember_promises(open.log);
+    next_origin_ = {offset, offset.value > 0 ? epoch_.next() : LeaderEpoch{}};
+    if (offset.value > 0) next_origin_->producers = story_.producers_at(story_.end());
+    epoch_ = epoch_.next().next();
+    must(open, open.log.restart_at(*next_origin_));
+    begin_story();
   }
 
+  void condemn(const OpenLog& open) {
+    remember_promises(open.log);
+    next_origin_ = LogOrigin{};
+    may_doubt_ = true;
+    open.log.condemn({});
+    must(open, open.log.salvage());
+    begin_story();
+  }
+
+  void rot(const OpenLog& open, std::uint32_t draw) {
+    must(open, open.folder.checkpoint_everything());
+    open.log.configure(settings_);
+    const std::shared_ptr<Segment> segment = open.log.segments()[draw % open.log.segments().size()];
+    if (segment->empty()) return;
+    begin_cut(open.log, segment->base());
+    has_rot_ = may_doubt_ = true;
+    rig_.drive.flip_bit(segment->path(), draw % (std::uint64_t{segment->summary().size} * 8));
+    salvage_rot(open);
+    invariant(open.log.end() == segment->base(), "a salvage keeps all before the bad segment");
+    finish_cut(open.log.end());
+  }
+
+  void salvage_rot(const OpenLog& open) {
+    must(open, open.log.scrub([](const Batch&) {}));
+    must(open, open.log.salvage());
+    invariant(open.log.end() >= *cut_to_ && !open.log.in_doubt(), "a salvaged log is sound");
+  }
+
+  // A trim that was asked for may take effect at any wait.
   void verify(const OpenLog& open, std::uint32_t draw) const {
     open.wait_until_written();
-    invariant(open.log.start() == start_ && open.log.end() == end(), "the offsets agree");
-    for (const Batch& batch : batches_) {
+    must(open, {});
+    Log& log = open.log;
+    const Offset end = story_.end();
+    invariant(log.end() == end, "the ends agree");
+    invariant(log.start() >= lowest_start_ && log.start() <= highest_start_, "the starts agree");
+    for (const Batch& batch : story_.batches) {
       const Offset last = batch.header.last_offset();
-      if (last < start_) continue;
-      const Batch found = open.log.read_batches(last, end(), draw % 2000).value().front();
-      invariant(found.encode() == batch.encode(), "a batch reads back as it was appended");
-      invariant(open.log.epochs().at(last) == batch.header.leader_epoch, "the epochs agree");
+      const Result<std::vector<Batch>> found = log.read_batches(last, end, draw % 2000);
+      if (last < log.floor()) continue;
+      invariant(found->front().encode() == batch.encode(), "a batch reads back as it was appended");
+      invariant(log.epochs().at(last) == batch.header.leader_epoch, "the epochs agree");
     }
     for (const Timestamp time : {Timestamp{draw % 1000}, Timestamp{900}}) {
-      invariant(open.log.find_time(time, end()).value() == first_at_or_after(time),
-                "a lookup by time agrees");
+      const std::optional<TimedOffset> found = log.find_time(time, end).value();
+      invariant(found == story_.first_at_or_after(time, log.start()), "a lookup by time agrees");
     }
-    verify_producers(open.log.producers());
+    invariant(remembered(log.producers().snapshot()) == remembered(story_.producers_at(end)),
+              "each producer's last batches are known");
+    const LogOrigin origin = log.origin().value();
+    invariant(origin.epoch_before == story_.epoch_before(origin.offset) &&
+                  remembered(origin.producers) == remembered(story_.producers_at(origin.offset)),
+              "the origin knows what came before it");
+    invariant(!log.damage(), "a sound log is not taken for damaged");
   }
 
-  void verify_producers(const Producers& producers) const {
-    std::map<ProducerId, Offset> expected;
-    for (const Batch& batch : batches_) {
-      expected[batch.header.producer_id] = batch.header.base_offset;
-    }
-    std::map<ProducerId, Offset> found;
-    for (const ProducerState& state : producers.snapshot().producers) {
-      found[state.id] = state.batches.back().base_offset;
-    }
-    invariant(found == expected, "each producer's last batch is known");
-  }
-
-  std::optional<TimedOffset> first_at_or_after(Timestamp time) const {
-    for (const Batch& batch : batches_) {
-      for (const Record& record : read_records(batch).value()) {
-        if (record.offset < start_ || record.timestamp < time) continue;
-        return TimedOffset{record.offset, record.timestamp};
-      }
-    }
-    return std::nullopt;
-  }
-
-  std::vector<Batch> batches_;  // The trimmed ones too.
+  LogRig& rig_;
+  Story story_;
   LogSettings settings_;
-  Offset start_{0};
-  Offset next_start_{0};  // If the operation under way takes effect.
-  std::optional<Offset> truncating_to_;
-  // What the last process promised to survive a power loss, and a crash.
-  Offset synced_{0};
-  Offset written_{0};
+  Promises promised_;
+  Offset lowest_start_{0};
+  Offset highest_start_{0};
+  // What the operation under way leads to, if it takes effect.
+  std::optional<Offset> cut_to_;
+  std::optional<LogOrigin> next_origin_;
+  bool has_rot_ = false;
+  bool may_doubt_ = false;
   LeaderEpoch epoch_{0};
   int serial_ = 0;
 };
@@ -210,8 +384,10 @@ RC_GTEST_PROP(LogModel, HoldsUnderAnyMixOfOperationsAndFaults, (std::uint64_t se
                       .index_interval = *rc::gen::element(0, 500, 4096)};
   rig.drive.open_file_budget = *rc::gen::element(1, 1000);
 
-  Model model;
-  for (const Life& life : lives) model.live(rig, life);
+  rig.folder_settings.scrub_interval = std::chrono::milliseconds{*rc::gen::element(0, 100)};
+
+  Model model{rig};
+  for (const Life& life : lives) model.live(life);
   rig.run([&](const OpenLog& open) { model.adopt(open); });
 }
 

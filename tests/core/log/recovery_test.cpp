@@ -99,6 +99,21 @@ TEST(Recovery, LeavesALogWithARottenSyncedBatchOfflineAndUntouched) {
   rig.run([](const OpenLog& open) { EXPECT_THAT(open.values(), SizeIs(3)); });
 }
 
+TEST(Recovery, KnowsRotFromATornTailAfterAPowerLossWhateverTheJournalsSize) {
+  for (const std::uint64_t journal_bytes : {0, 64, 1 << 20}) {
+    LogRig rig;
+    rig.folder_settings.journal_bytes = journal_bytes;
+    sync_three_large_batches(rig);
+    rig.machine.power_loss();
+    rig.drive.overwrite(rig.files_ending(".log").front(), 250'000, "?");
+    rig.run([](const OpenLog& open) {
+      open.log.scrub([](const Batch&) {}).value();
+      EXPECT_TRUE(open.log.damage());
+      EXPECT_EQ(open.log.end(), Offset{3});
+    });
+  }
+}
+
 TEST(Recovery, WouldTakeRotForATornTailWithoutItsSafeguard) {
   LogRig rig{
       {.safeguards = Safeguards{}.without(Safeguard::rot_as_torn_tail), .rare_turns = false}};
