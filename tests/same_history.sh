@@ -9,7 +9,7 @@ fi
 
 # Each line holds a run's trace hash, its counts and the branches that it reached.
 histories() {
-  "$1" sim run chaos power-cut --seeds 1..3 --set duration=10s --json
+  "$1" sim run chaos power-loss --seeds 1..3 --set duration=10s --json
 }
 
 first=$(histories "$1")

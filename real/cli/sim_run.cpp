@@ -84,7 +84,9 @@ class SimSession {
     SimVerdict verdict{result.passed(), result.shows(sim::AnomalyKind::assertion)};
     if (options_.json) {
       verdict.report = sim::report_as_json(result, replay);
-    } else if (!verdict.passed || !request_.is_sweep()) {
+    } else if (!request_.is_sweep()) {
+      verdict.report = sim::report_with_story(result, replay);
+    } else if (!verdict.passed) {
       verdict.report = sim::report_as_text(result, replay);
     }
     return verdict;

@@ -12,6 +12,10 @@ Time first_moment(const Anomaly& anomaly) {
 
 }  // namespace
 
+bool Findings::has(AnomalyKind kind) const {
+  return std::ranges::count(anomalies_, kind, &Anomaly::kind) > 0;
+}
+
 void Findings::add(Anomaly anomaly) {
   std::ranges::sort(anomaly.moments);
   const auto kept = std::ranges::lower_bound(anomalies_, anomaly.kind, {}, &Anomaly::kind);

@@ -15,6 +15,9 @@ enum class AnomalyKind {
   assertion,
   node_failure,
   lost_write,
+  two_leaders,
+  replica_divergence,
+  unsynced_claim,
   corrupt_read,
   resurrected,
   duplicate,
@@ -30,9 +33,10 @@ enum class AnomalyKind {
 };
 
 inline constexpr auto anomaly_names = std::to_array<std::string_view>(
-    {"assertion", "node-failure", "lost-write", "corrupt-read", "resurrected", "duplicate",
-     "aborted-read", "inconsistent-offsets", "nonmonotonic-send", "offset-regression",
-     "wrong-lookup", "poll-skip", "nonmonotonic-poll", "unseen", "stall"});
+    {"assertion", "node-failure", "lost-write", "two-leaders", "replica-divergence",
+     "unsynced-claim", "corrupt-read", "resurrected", "duplicate", "aborted-read",
+     "inconsistent-offsets", "nonmonotonic-send", "offset-regression", "wrong-lookup", "poll-skip",
+     "nonmonotonic-poll", "unseen", "stall"});
 
 constexpr std::string_view name_of(AnomalyKind kind) {
   return anomaly_names[static_cast<std::size_t>(kind)];
@@ -43,13 +47,15 @@ struct Anomaly {
   AnomalyKind kind{};
   std::int64_t count = 1;
   std::string detail;
-  std::vector<Event> moments;  // What the clients saw of that case.
+  std::vector<Event> moments;  // What was seen of that case.
+  std::string log;             // "orders-0", if that case concerns only it.
 };
 
 // Keeps one anomaly of each kind: the earliest case, with the count of all.
 class Findings {
  public:
   void add(Anomaly anomaly);
+  bool has(AnomalyKind kind) const;
   const std::vector<Anomaly>& anomalies() const { return anomalies_; }
 
  private:

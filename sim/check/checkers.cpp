@@ -1,5 +1,7 @@
 #include "sim/check/checkers.hpp"
 
+#include <utility>
+
 namespace reprise::sim {
 
 std::vector<Anomaly> check(const History& history) {
@@ -9,13 +11,20 @@ std::vector<Anomaly> check(const History& history) {
        check_unseen, check_offset_regressions, check_lookups, check_resurrected_records});
 
   Findings findings;
+  Successions successions = check_replicas(history, findings);
   for (const auto& [key, topic] : history.topics) {
     for (const auto& [partition, log] : topic.logs) {
-      const LogView view{history, key, partition};
-      for (const auto checker : log_checkers) checker(view, findings);
+      const LogView view{history, key, partition, successions[{key.id, partition}]};
+      Findings of_log;
+      for (const auto checker : log_checkers) checker(view, of_log);
+      for (Anomaly anomaly : of_log.anomalies()) {
+        anomaly.log = view.name;
+        findings.add(std::move(anomaly));
+      }
     }
   }
   check_lost_partitions(history, findings);
+  check_lost_commits(history, successions, findings);
   check_unreadable_batches(history, findings);
   check_resurrected_topics(history, findings);
   check_stalls(history, findings);

@@ -45,7 +45,13 @@ void check_resurrected_records(const LogView& view, Findings& findings);
 // So do deleted topics, and their records.
 void check_resurrected_topics(const History& history, Findings& findings);
 
-// Without faults, clients get their answers.
+// An epoch has one leader. Replicas agree on what is committed, and that never changes. A log that
+// is recovered holds all that it had synced. Returns who led each log.
+Successions check_replicas(const History& history, Findings& findings);
+// No leader lacks a committed record, even one that no client has missed.
+void check_lost_commits(const History& history, const Successions& successions, Findings& findings);
+
+// Without faults, clients get their answers. With them, writes resume in time wherever they can.
 void check_stalls(const History& history, Findings& findings);
 // No invariant fails, and every node starts and stops cleanly.
 void check_nodes(const History& history, Findings& findings);

@@ -8,9 +8,10 @@
 namespace reprise::sim {
 namespace {
 
-// A request made at `asked_at` was shown `offset` at `at`.
-void check_shown(const LogView& view, Offset offset, Time asked_at, Time at, Findings& findings) {
-  const Trim* trim = view.acknowledged_trim(asked_at);
+// A request made at `asked_at` was shown `offset` at `at`, by the leader of `epoch`.
+void check_shown(const LogView& view, Offset offset, LeaderEpoch epoch, Time asked_at, Time at,
+                 Findings& findings) {
+  const Trim* trim = view.acknowledged_trim(view.succession.as_of(epoch, asked_at));
   if (trim == nullptr || !offset.known() || offset >= trim->below) return;
   findings.add(
       {AnomalyKind::resurrected,
@@ -62,18 +63,18 @@ void check_resurrected_records(const LogView& view, Findings& findings) {
     Time asked_at = reading.began;
     for (const Poll& poll : reading.polls) {
       if (poll.entries.empty()) continue;
-      check_shown(view, poll.entries.front().offset, asked_at, poll.at, findings);
+      check_shown(view, poll.entries.front().offset, poll.epoch, asked_at, poll.at, findings);
       asked_at = poll.at;
     }
   }
   for (const Bounds& bounds : view.log.bounds) {
-    check_shown(view, bounds.start, bounds.asked_at, bounds.at, findings);
+    check_shown(view, bounds.start, bounds.start_epoch, bounds.asked_at, bounds.at, findings);
   }
   for (const Lookup& lookup : view.log.lookups) {
-    check_shown(view, lookup.offset, lookup.asked_at, lookup.at, findings);
+    check_shown(view, lookup.offset, lookup.epoch, lookup.asked_at, lookup.at, findings);
   }
   if (const auto& read_back = view.log.read_back) {
-    check_shown(view, read_back->start, read_back->at, read_back->at, findings);
+    check_shown(view, read_back->start, {}, read_back->at, read_back->at, findings);
   }
 }
 

@@ -1,5 +1,5 @@
-// What a run's clients did and saw. Workloads only write it down; the checkers judge it afterwards,
-// and know nothing else about the run.
+// What a run's clients did and saw, and what its nodes did to their logs. The run only writes it
+// down; the checkers judge it afterwards, and know nothing else.
 #pragma once
 
 #include <chrono>
@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/base/ids.hpp"
+#include "core/env/fact.hpp"
 
 namespace reprise::sim {
 
@@ -23,6 +24,7 @@ using RecordId = Id<struct RecordIdTag, std::int64_t>;
 struct Event {
   Time at{};
   std::string text;
+  std::string log;  // "orders-0", if it concerns only that.
 
   auto operator<=>(const Event&) const = default;
 };
@@ -43,6 +45,8 @@ struct Send {
   std::uint32_t digest = 0;  // and their checksum.
   Outcome outcome = Outcome::pending;
   Time answered_at{};
+  std::int32_t partition = -1;   // Known once it is answered.
+  bool is_unacceptable = false;  // Refused for its size or its timestamp, as by any cluster.
 };
 
 struct Acknowledgement {
@@ -64,6 +68,7 @@ struct Entry {
 struct Poll {
   Time at{};
   std::vector<Entry> entries;
+  LeaderEpoch epoch;  // Of the leader that served them.
 };
 
 // One consumer's uninterrupted pass over one log.
@@ -80,6 +85,8 @@ struct Bounds {
   Time at{};
   Offset start;
   Offset end;
+  LeaderEpoch start_epoch;  // Of the leaders that answered.
+  LeaderEpoch end_epoch;
 };
 
 // A query for the first record at or after a time.
@@ -89,6 +96,7 @@ struct Lookup {
   Timestamp target;
   Offset offset;  // Unknown if there was said to be none.
   Timestamp timestamp;
+  LeaderEpoch epoch;  // Of the leader that answered.
 };
 
 // All that a log held once the run had healed.
@@ -149,16 +157,59 @@ struct Calm {
   Time until{};
 };
 
+// A stretch in which a producer could reach enough of a healthy cluster to write all its topic.
+struct Obligation {
+  int producer = 0;
+  Time from{};
+  Time until{};
+  Time bound{};  // How long failing over may take, by the timeouts of both.
+};
+
+// From then on, no two wall clocks of the run had ever been further apart than this.
+struct ClockSpread {
+  Time from{};
+  Time spread{};
+};
+
+struct Testimony {
+  Time at{};
+  NodeId node;
+  Fact fact;
+};
+
+// A fault that takes from a disk what it had synced.
+struct DiskHarm {
+  Time at{};
+  NodeId node;
+  bool wiped = false;  // Else it was garbled, or refused reads.
+};
+
+// The replicas of each partition that were in sync at the end.
+struct RollCall {
+  Time at{};
+  std::map<PartitionId, std::vector<NodeId>> in_sync;
+};
+
 struct History {
   std::vector<Send> sends;
   std::map<TopicKey, TopicHistory> topics;
   std::vector<Trim> trims;
   std::map<std::string, Retention> retention;
   std::vector<Subscription> subscriptions;
+  std::vector<ClockSpread> clock_spreads;
+
+  // From inside the nodes, in the order of time.
+  std::vector<Testimony> testimonies;
+  std::vector<DiskHarm> disk_harms;
+  std::optional<RollCall> roll_call;
+  PartitionId metadata_log;
+  std::map<NodeId, std::string> node_names;
+  std::map<TopicId, std::string> topic_names;
 
   // How much calm a healthy cluster may need to answer a send.
   Time patience = std::chrono::minutes{1};
   std::vector<Calm> calms;
+  std::vector<Obligation> obligations;
   std::vector<Event> waits_given_up;
   std::vector<Event> unreadable_batches;
   std::vector<Event> failed_assertions;
@@ -169,6 +220,15 @@ struct History {
 
   LogHistory& log(const TopicKey& topic, std::int32_t partition) {
     return topics[topic].logs[partition];
+  }
+
+  // "orders-0"
+  std::string name_of(const PartitionId& partition) const {
+    if (partition == metadata_log) return "the metadata log";
+    const auto known = topic_names.find(partition.topic);
+    const bool has_name = known != topic_names.end();
+    return to_string(
+        TopicPartition{has_name ? known->second : to_string(partition.topic), partition.index});
   }
 
   // Null for an id that no producer gave out.

@@ -15,6 +15,14 @@ std::int64_t most_bytes_stored(const Send& send) {
   return static_cast<std::int64_t>(send.bytes + send.bytes / 64 + batch_and_framing);
 }
 
+Time clock_spread(const History& history, Time time) {
+  Time spread{};
+  for (const ClockSpread& known : history.clock_spreads) {
+    if (known.from <= time) spread = known.spread;
+  }
+  return spread;
+}
+
 Placement placement_of(const Entry& entry, Time at) {
   return {entry.offset, entry.record, entry.timestamp, at, false, at};
 }
@@ -43,15 +51,18 @@ std::vector<Placement> all_sightings(const LogHistory& log) {
 
 }  // namespace
 
-LogView::LogView(const History& whole, const TopicKey& topic_key, std::int32_t partition_index)
+LogView::LogView(const History& whole, const TopicKey& topic_key, std::int32_t partition_index,
+                 const Succession& leaders)
     : history(whole),
       key(topic_key),
       topic(whole.topics.at(key)),
       partition(partition_index),
       log(topic.logs.at(partition)),
+      succession(leaders),
       name(to_string(TopicPartition{key.name, partition})) {
   gather_placements();
   mark_losses();
+  mark_undone();
 }
 
 void LogView::gather_placements() {
@@ -87,6 +98,25 @@ void LogView::mark_losses() {
   for (Placement& placement : placements_) {
     placement.lost = !holds_at_end(placement.record) && !removed.contains(placement.record);
   }
+}
+
+void LogView::mark_undone() {
+  const auto is_there_at_end = [&](const Placement& placement) {
+    if (!log.read_back) return false;
+    const std::vector<Entry>& entries = log.read_back->entries;
+    const auto there = std::ranges::lower_bound(entries, placement.offset, {}, &Entry::offset);
+    return there != entries.end() && there->offset == placement.offset &&
+           there->record == placement.record;
+  };
+  for (Placement& placement : placements_) {
+    placement.undone = placement.lost ||
+                       (was_rewound(placement.offset, Time::max()) && !is_there_at_end(placement));
+  }
+}
+
+bool LogView::was_rewound(Offset offset, Time time) const {
+  const std::optional<Offset> from = succession.lost_from(time);
+  return from && offset >= *from;
 }
 
 bool LogView::answers_for_its_records() const {
@@ -142,19 +172,20 @@ std::int64_t LogView::most_bytes_written(Time time) const {
   return bytes;
 }
 
-// Retention removes a record only after all before it, and only if it is old enough or enough
-// bytes follow it.
+// Retention removes a record only after all before it, and only if it is old enough, by the
+// fastest clock, or enough bytes follow it.
 Offset LogView::removable_below(Time time) const {
   const Offset trimmed = trimmable_below(time);
   const auto found = history.retention.find(key.name);
   if (found == history.retention.end()) return trimmed;
   const Retention& keep = found->second;
 
+  const Time clock_error = clock_spread(history, time);
   std::int64_t bytes_after = keep.bytes ? most_bytes_written(time) : 0;
   for (const Placement& placement : placements_) {
     const Send& send = *history.find(placement.record);
     if (send.at <= time) bytes_after -= most_bytes_stored(send);
-    const auto age = std::chrono::ceil<std::chrono::milliseconds>(time - send.at);
+    const auto age = std::chrono::ceil<std::chrono::milliseconds>(time - send.at + clock_error);
     const bool expired = keep.time && age >= *keep.time;
     const bool crowded_out = keep.bytes && bytes_after >= *keep.bytes;
     if (placement.offset >= trimmed && !expired && !crowded_out) return placement.offset;

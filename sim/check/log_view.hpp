@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/check/history.hpp"
+#include "sim/check/succession.hpp"
 
 namespace reprise::sim {
 
@@ -18,18 +19,21 @@ struct Placement {
   bool acknowledged = false;        // Else first seen by a reader.
   Time committed_at = Time::max();  // From when on it must have been readable.
   bool lost = false;                // Absent at the end, and nothing had leave to remove it.
+  bool undone = false;              // Lost; or written again elsewhere, because a leader lacked it.
 };
 
 // All that is known of one log, put in the order of its offsets.
 class LogView {
  public:
-  LogView(const History& whole, const TopicKey& topic_key, std::int32_t partition_index);
+  LogView(const History& whole, const TopicKey& topic_key, std::int32_t partition_index,
+          const Succession& leaders);
 
   const History& history;
   const TopicKey& key;
   const TopicHistory& topic;
   const std::int32_t partition;
   const LogHistory& log;
+  const Succession& succession;
   const std::string name;  // "orders-0"
 
   const std::vector<Placement>& placements() const { return placements_; }
@@ -38,6 +42,9 @@ class LogView {
 
   // How far trims and retention can have moved the log's start by then.
   Offset removable_below(Time time) const;
+  // Whether a leader that had begun by then lacked the committed record at that offset, or one
+  // before it. That is a lost-write, and what follows from it is no anomaly of its own.
+  bool was_rewound(Offset offset, Time time) const;
   // The highest trim that had been acknowledged by then, if any.
   const Trim* acknowledged_trim(Time time) const;
 
@@ -48,6 +55,7 @@ class LogView {
  private:
   void gather_placements();
   void mark_losses();
+  void mark_undone();
   Offset trimmable_below(Time time) const;
   std::int64_t most_bytes_written(Time time) const;
 

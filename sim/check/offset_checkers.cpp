@@ -14,11 +14,14 @@ constexpr Offset beyond_all{std::numeric_limits<std::int64_t>::max()};
 
 // What had shown, before the question, that the log reached further than the answer says.
 std::optional<Event> evidence_against(const LogView& view, const Bounds& answer) {
+  if (view.was_rewound(answer.end, answer.at)) return std::nullopt;
+  const Time as_of = view.succession.as_of(answer.end_epoch, answer.asked_at);
   for (const Placement& placement : view.between(answer.end, beyond_all)) {
-    if (placement.committed_at < answer.asked_at) return describe_sighting(view, placement);
+    if (placement.committed_at < as_of) return describe_sighting(view, placement);
   }
   for (const Bounds& earlier : view.log.bounds) {
-    if (earlier.at < answer.asked_at && earlier.end > answer.end) {
+    const Time limit = earlier.end_epoch <= answer.end_epoch ? answer.asked_at : as_of;
+    if (earlier.at < limit && earlier.end > answer.end) {
       return Event{earlier.at,
                    fmt::format("the latest offset of {} is {}", view.name, earlier.end)};
     }
@@ -29,16 +32,19 @@ std::optional<Event> evidence_against(const LogView& view, const Bounds& answer)
 // A record that shows the answer to be wrong.
 const Placement* evidence_against(const LogView& view, const Lookup& lookup) {
   const bool found = lookup.offset.known();
+  if (view.was_rewound(found ? lookup.offset : beyond_all, lookup.at)) return nullptr;
+  const Time as_of = view.succession.as_of(lookup.epoch, lookup.asked_at);
   const Offset first_kept = view.removable_below(lookup.at);
   for (const Placement& before : view.between(first_kept, found ? lookup.offset : beyond_all)) {
-    const bool was_readable = found || before.committed_at < lookup.asked_at;
-    if (was_readable && !before.lost && before.timestamp >= lookup.target) return &before;
+    const bool was_readable = found || before.committed_at < as_of;
+    if (was_readable && !before.undone && before.timestamp >= lookup.target) return &before;
   }
   const auto there = view.between(lookup.offset, lookup.offset.next());
   const auto fits = [&](const Placement& placement) {
     return placement.timestamp == lookup.timestamp && placement.timestamp >= lookup.target;
   };
-  return there.empty() || std::ranges::any_of(there, fits) ? nullptr : &there.front();
+  const bool is_unknown = std::ranges::all_of(there, &Placement::undone);
+  return is_unknown || std::ranges::any_of(there, fits) ? nullptr : &there.front();
 }
 
 }  // namespace

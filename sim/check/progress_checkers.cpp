@@ -1,5 +1,7 @@
 // Whether the cluster kept going.
 #include <algorithm>
+#include <map>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -8,13 +10,58 @@
 namespace reprise::sim {
 namespace {
 
+Time answer_time(const Send& send) {
+  return send.outcome == Outcome::pending ? Time::max() : send.answered_at;
+}
+
 void report_each(const std::vector<Event>& events, AnomalyKind kind, Findings& findings) {
   for (const Event& event : events) findings.add({kind, 1, event.text, {event}});
+}
+
+std::vector<const Send*> waiting_during(const History& history, const Obligation& obligation) {
+  std::vector<const Send*> sends;
+  for (const Send& send : history.sends) {
+    if (send.producer != obligation.producer || send.at > obligation.until) continue;
+    if (answer_time(send) >= obligation.from) sends.push_back(&send);
+  }
+  std::ranges::sort(sends, {},
+                    [](const Send* send) { return std::pair{answer_time(*send), send}; });
+  return sends;
+}
+
+// A failure is no answer: a partition's wait ends only with an acknowledgement.
+void check_obligation(const History& history, const Obligation& obligation, Findings& findings) {
+  std::map<std::int32_t, Time> waiting_since;
+  for (const Send* send : waiting_during(history, obligation)) {
+    if (send->is_unacceptable) continue;
+    const Time sent = std::max(send->at, obligation.from);
+    const bool succeeds = send->outcome == Outcome::acknowledged;
+    const Time since =
+        succeeds ? sent : waiting_since.try_emplace(send->partition, sent).first->second;
+    if (succeeds) waiting_since.erase(send->partition);
+    const Time until = std::min(answer_time(*send), obligation.until);
+    if (until - since <= obligation.bound) continue;
+
+    const auto in_seconds = [](Time time) { return std::chrono::duration<double>{time}.count(); };
+    findings.add(
+        {AnomalyKind::stall,
+         1,
+         fmt::format("producer {} could not write to {} for {:.1f} s, though enough of the "
+                     "cluster was healthy; its timeouts allow {:.1f} s",
+                     send->producer, send->topic, in_seconds(until - since),
+                     in_seconds(obligation.bound)),
+         {{since, fmt::format("producer {} has a record to write", send->producer)},
+          {until, "it is still waiting"}}});
+    return;
+  }
 }
 
 }  // namespace
 
 void check_stalls(const History& history, Findings& findings) {
+  for (const Obligation& obligation : history.obligations) {
+    check_obligation(history, obligation, findings);
+  }
   report_each(history.waits_given_up, AnomalyKind::stall, findings);
   for (const Calm& calm : history.calms) {
     if (calm.until - calm.from <= history.patience) continue;

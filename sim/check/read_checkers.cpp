@@ -79,6 +79,32 @@ std::set<RecordId> delivered_to(const LogView& view, const std::string& reader) 
   return delivered;
 }
 
+// Each replica applies retention by itself, so a new leader may still have what the old one had
+// dropped.
+Offset dropped_by_another(const LogView& view, Time time) {
+  return view.succession.changed_hands_by(Time::max()) ? view.removable_below(time) : Offset{0};
+}
+
+// When the reader first received something beyond that offset.
+Time time_of_passing(const LogView& view, const std::string& reader, Offset offset) {
+  Time time = view.log.read_back->at;
+  for (const Reading& reading : view.log.readings) {
+    if (reading.reader != reader) continue;
+    const auto poll = std::ranges::find_if(reading.polls, [&](const Poll& one) {
+      return !one.entries.empty() && one.entries.back().offset > offset;
+    });
+    if (poll != reading.polls.end()) time = std::min(time, poll->at);
+  }
+  return time;
+}
+
+bool was_owed(const LogView& view, const std::string& reader, Offset offset) {
+  const auto there = view.between(offset, offset.next());
+  const bool replaces_another = std::ranges::any_of(there, &Placement::undone);
+  if (replaces_another && view.was_rewound(offset, Time::max())) return false;
+  return offset >= dropped_by_another(view, time_of_passing(view, reader, offset));
+}
+
 }  // namespace
 
 void check_corrupt_reads(const LogView& view, Findings& findings) {
@@ -112,7 +138,9 @@ void check_poll_skips(const LogView& view, Findings& findings) {
 
 void check_nonmonotonic_polls(const LogView& view, Findings& findings) {
   for_each_jump(view, [&](const Step& step) {
-    if (step.received > step.expected) return;
+    if (step.received > step.expected || view.was_rewound(step.expected - 1, step.at)) return;
+    // Sent to the start by one leader, it asked the next where that is.
+    if (step.expected < dropped_by_another(view, step.at)) return;
     findings.add({AnomalyKind::nonmonotonic_poll, 1,
                   fmt::format("{} went back from offset {} to {} of {}", step.reading.reader,
                               step.expected, step.received, view.name),
@@ -127,7 +155,8 @@ void check_unseen(const LogView& view, Findings& findings) {
     const std::set<RecordId> delivered = delivered_to(view, subscription.reader);
     std::vector<Offset> unseen;
     for (const Entry& entry : view.log.read_back->entries) {
-      if (!delivered.contains(entry.record)) unseen.push_back(entry.offset);
+      if (delivered.contains(entry.record)) continue;
+      if (was_owed(view, subscription.reader, entry.offset)) unseen.push_back(entry.offset);
     }
     if (unseen.empty()) continue;
     Anomaly anomaly{AnomalyKind::unseen, std::ssize(unseen)};

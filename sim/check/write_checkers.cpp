@@ -72,6 +72,7 @@ void check_lost_partitions(const History& history, Findings& findings) {
 void check_duplicates(const LogView& view, Findings& findings) {
   std::map<RecordId, const Placement*> first_of;
   for (const Placement& placement : view.placements()) {
+    if (placement.undone && view.was_rewound(placement.offset, Time::max())) continue;
     const auto [first, is_new] = first_of.emplace(placement.record, &placement);
     if (is_new) continue;
     const Event sent{view.history.find(placement.record)->at,
@@ -89,7 +90,7 @@ void check_duplicates(const LogView& view, Findings& findings) {
 void check_inconsistent_offsets(const LogView& view, Findings& findings) {
   const Placement* previous = nullptr;
   for (const Placement& placement : view.placements()) {
-    if (placement.lost) continue;
+    if (placement.undone) continue;
     if (previous != nullptr && previous->offset == placement.offset) {
       findings.add({AnomalyKind::inconsistent_offsets,
                     1,
@@ -106,7 +107,7 @@ void check_nonmonotonic_sends(const LogView& view, Findings& findings) {
   std::set<RecordId> seen;
   std::map<std::pair<int, int>, const Placement*> newest_of_session;
   for (const Placement& placement : view.placements()) {
-    if (placement.lost || !seen.insert(placement.record).second) continue;
+    if (placement.undone || !seen.insert(placement.record).second) continue;
     const Send& send = *view.history.find(placement.record);
     const Placement*& newest = newest_of_session[{send.producer, send.session}];
     if (newest == nullptr || newest->record < placement.record) {

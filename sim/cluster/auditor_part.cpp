@@ -4,6 +4,7 @@
 
 #include "net/client/admin.hpp"
 #include "net/client/consumer.hpp"
+#include "net/wire/list_offsets.hpp"
 #include "sim/cluster/payload.hpp"
 #include "sim/cluster/workloads.hpp"
 
@@ -24,13 +25,14 @@ class Auditor {
     const client::TopicLayout layout = TRY(admin_.describe_topic(topic));
     const auto index = static_cast<std::int32_t>(env_.random.between(0, layout.partitions() - 1));
     const TopicPartition partition{topic, index};
+    const TopicKey key{topic, layout.id};
+    if (!cluster_.all_know(key)) return {};
     const Bounds bounds = TRY(ask_for_bounds(partition));
     const Lookup lookup = TRY(look_up_a_time(partition));
 
     // Those questions name the topic, which may meanwhile have become another.
-    const TopicId id_afterwards = TRY(admin_.describe_topic(topic)).id;
-    if (id_afterwards != layout.id) return {};
-    LogHistory& log = cluster_.history().log({topic, layout.id}, index);
+    if (!cluster_.all_know(key)) return {};
+    LogHistory& log = cluster_.history().log(key, index);
     log.bounds.push_back(bounds);
     log.lookups.push_back(lookup);
     if (bounds.end.value > 0) read_somewhere(partition, bounds);
@@ -41,19 +43,18 @@ class Auditor {
   Time now() const { return cluster_.world().now(); }
 
   Result<Bounds> ask_for_bounds(const TopicPartition& partition) {
-    Bounds bounds{.asked_at = now()};
-    bounds.start = TRY(admin_.earliest_offset(partition));
-    bounds.end = TRY(admin_.latest_offset(partition));
-    bounds.at = now();
-    return bounds;
+    const Time asked_at = now();
+    const auto start = TRY(admin_.offset_for_time(partition, wire::ListOffsetsRequest::earliest));
+    const auto end = TRY(admin_.offset_for_time(partition, wire::ListOffsetsRequest::latest));
+    return Bounds{asked_at, now(), start.offset, end.offset, start.leader.epoch, end.leader.epoch};
   }
 
   Result<Lookup> look_up_a_time(const TopicPartition& partition) {
     const auto run_ms = std::chrono::ceil<std::chrono::milliseconds>(now()).count();
     const Timestamp target{env_.clock.wall().value - env_.random.between(0, run_ms)};
     const Time asked_at = now();
-    const TimedOffset found = TRY(admin_.offset_for_time(partition, target));
-    return Lookup{asked_at, now(), target, found.offset, found.timestamp};
+    const client::ListedOffset found = TRY(admin_.offset_for_time(partition, target));
+    return Lookup{asked_at, now(), target, found.offset, found.timestamp, found.leader.epoch};
   }
 
   // Now and then just below the start, where there must be nothing.
@@ -71,7 +72,8 @@ class Auditor {
           {now(), fmt::format("{} cannot read {}", name_, polled.error().message)});
     }
     if (!polled || polled->empty()) return;
-    reading.polls.push_back({now(), entries_of(polled->front().records)});
+    reading.polls.push_back(
+        {now(), entries_of(polled->front().records), polled->front().leader_epoch});
     cluster_.history()
         .log({partition.topic, polled->front().topic_id}, partition.partition)
         .readings.push_back(std::move(reading));
@@ -87,9 +89,11 @@ class Auditor {
 }  // namespace
 
 Actor::Part auditor_part(Cluster& cluster, const AuditorPlan& plan) {
-  const SettingValues config = cluster.client_config({{"auto.offset.reset", "none"},
-                                                      {"max.partition.fetch.bytes", "1000"},
-                                                      {"request.timeout.ms", "5000"}});
+  const SettingValues config =
+      cluster.client_config({{"auto.offset.reset", "none"},
+                             {"max.partition.fetch.bytes", "1000"},
+                             {"request.timeout.ms", "2000"},
+                             {"socket.connection.setup.timeout.ms", "1000"}});
   const auto settings = consumer_settings(config).value();
   return [&cluster, plan, settings](const Env& env, Actor& self) {
     Auditor auditor{env, cluster, settings, self.name()};

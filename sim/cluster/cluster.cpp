@@ -12,72 +12,156 @@
 namespace reprise::sim {
 namespace {
 
-constexpr std::uint16_t kafka_port = 9092;
+// As a supervisor would wait.
+constexpr std::chrono::milliseconds restart_delay{500};
+
+Shape shape_from(const ClusterOptions& options) {
+  return shape_of(Plan{.brokers = options.brokers,
+                       .controllers = options.controllers,
+                       .voters = options.voters,
+                       .racks = options.racks});
+}
 
 }  // namespace
 
-bool is_set_by_simulator(std::string_view broker_setting) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"advertised.listeners", "broker.id", "controller.listener.names",
-       "controller.quorum.bootstrap.servers", "controller.quorum.voters", "http.listener",
-       "listener.security.protocol.map", "listeners", "node.id", "process.roles"});
-  return std::ranges::count(names, broker_setting) > 0;
-}
-
-Result<LoadedSettings> load_node_settings(NodeId id, std::vector<SettingAssignment> given) {
-  for (const auto& [key, value, origin] : given) {
-    if (!is_set_by_simulator(key)) continue;
-    return fail(ErrorCode::invalid_config, "{}: the simulator sets {} itself: remove it", origin,
-                key);
-  }
-  const std::string origin = "the simulator";
-  given.push_back({"node.id", fmt::to_string(id.value), origin});
-  given.push_back({"listeners", fmt::format("PLAINTEXT://:{}", kafka_port), origin});
-  given.push_back({"http.listener", "", origin});
-  return load_broker_settings(given);
-}
-
 Cluster::Cluster(const ClusterOptions& options)
-    : world_({.seed = options.seed,
+    : shape_(shape_from(options)),
+      world_({.seed = options.seed,
               .safeguards = options.safeguards,
               .rare_turns = options.rare_turns,
-              .log = options.log}) {
-  if (options.brokers != 1) throw std::runtime_error{"only clusters of one broker are built yet"};
-  std::vector<SettingAssignment> given;
-  for (const auto& [key, value] : options.config) given.push_back({key, value, "config"});
+              .log = options.log,
+              .witness = [this](auto machine, const Fact& fact) { hear(machine, fact); }}) {
+  for (const NodeId id : shape_.nodes()) add_node(id, options);
+}
 
-  for (NodeId id{1}; id.value <= options.brokers; id = id.next()) {
-    const Result<LoadedSettings> loaded = load_node_settings(id, given);
-    if (!loaded) throw std::runtime_error{loaded.error().message};
-    nodes_.emplace_back(world_, fmt::format("broker {}", id),
-                        [this, settings = loaded->settings](const Env& env, Actor& self) {
-                          run_broker(env, self, settings);
-                        });
-    // So few that a node keeps closing files and opening them again.
-    if (options.rare_turns && world_.stream("descriptors/" + node(id).name()).one_in(4)) {
-      node(id).machine().drive().open_file_budget = 8;
-    }
+void Cluster::add_node(NodeId id, const ClusterOptions& options) {
+  const Result<LoadedSettings> loaded = load_node_settings(shape_, id, options.config);
+  if (!loaded) throw std::runtime_error{loaded.error().message};
+  Actor& actor = nodes_.emplace_back(
+      world_, shape_.name_of(id), [this, settings = loaded->settings](const Env& env, Actor& self) {
+        keep_node(env, self, settings);
+      });
+  ids_by_machine_[actor.machine().name()] = id;
+  // So few that a node keeps closing files and opening them again.
+  if (options.rare_turns && world_.stream("descriptors/" + actor.name()).one_in(4)) {
+    actor.machine().drive().open_file_budget = 8;
+  }
+  if (shape_.is_broker(id) && id.value > options.brokers - options.late) actor.withhold();
+}
+
+void Cluster::keep_node(const Env& env, Actor& self, const BrokerSettings& settings) {
+  if (!started_.insert(settings.node_id).second) note(self.name() + " starts again");
+  while (play_node(env, self, settings)) {
+    if (!self.pause(env, restart_delay)) return;
   }
 }
 
-void Cluster::run_broker(const Env& env, Actor& self, const BrokerSettings& settings) {
+// Returns whether a disk fault kept it from starting.
+bool Cluster::play_node(const Env& env, Actor& self, const BrokerSettings& settings) {
+  const NodeId id = settings.node_id;
   const int life = self.lives();
-  if (life > 1) note(fmt::format("{} starts again", self.name()));
-  triggers_.announce(EventKind::start);
+  const std::int64_t deeds = lookout_.deeds(id);
+  DiskFaults& disk_faults = disk_faults_[id];
+  disk_faults.met = disk_faults.in_force > 0;
+  triggers_.announce(self, EventKind::start);
 
-  bool served = false;
-  Wiretap tap{env, triggers_};
-  const Result<void> outcome = run_node(tap.env(), settings, [&](const NodeAddresses& /*bound*/) {
-    served = true;
-    triggers_.announce(EventKind::ready);
-    self.await_stop(env);
-  });
-
+  const NodeHooks hooks{.await_stop = [&] { self.await_stop(env); },
+                        .on_ready =
+                            [&](const NodeAddresses& /*bound*/) {
+                              disk_faults.met = disk_faults.in_force > 0;
+                              triggers_.announce(self, EventKind::ready);
+                            },
+                        .on_broker = [&](const Broker* broker) { lookout_.on_broker(id, broker); }};
+  Wiretap tap{env, triggers_, self};
+  const Result<void> outcome = run_node(tap.env(), settings, hooks);
   const bool was_killed = life != self.lives() || !self.running();
-  if (outcome || was_killed) return;
-  history_.node_failures.push_back(
-      {world_.now(), fmt::format("{} fails to {}: {}", self.name(), served ? "stop" : "start",
-                                 outcome.error().message)});
+  if (outcome || was_killed) return false;
+
+  const bool has_claimed = lookout_.deeds(id) > deeds;
+  const char* verb = self.stop_asked() ? "stop" : "go on";
+  const std::string text = fmt::format("{} fails to {}: {}", self.name(),
+                                       has_claimed ? verb : "start", outcome.error().message);
+  const bool disk_is_to_blame = disk_faults.met && outcome.code() == ErrorCode::kafka_storage_error;
+  if (disk_is_to_blame && (!has_claimed || self.stop_asked())) {
+    note(text);
+    return !self.stop_asked();
+  }
+  history_.node_failures.push_back({world_.now(), text});
+  return false;
+}
+
+void Cluster::hear(std::string_view machine, const Fact& fact) {
+  const auto speaker = ids_by_machine_.find(machine);
+  if (speaker == ids_by_machine_.end()) return;
+  lookout_.hear(world_.now(), speaker->second, fact);
+  if (fact.kind != Fact::Kind::leads) return;
+  const bool is_quorum = fact.partition == history_.metadata_log;
+  triggers_.announce(node(speaker->second), EventKind::elected,
+                     is_quorum ? "controller" : history_.name_of(fact.partition));
+}
+
+void Cluster::look() {
+  lookout_.look(world_.now());
+  wounds_.forget_healed();
+}
+
+const Image& Cluster::image() {
+  look();
+  return lookout_.image();
+}
+
+std::optional<NodeId> Cluster::current_leader(const TopicPartition& partition) {
+  look();
+  const PartitionState* state = lookout_.state_of(partition);
+  if (state == nullptr || !state->leader.known()) return std::nullopt;
+  return state->leader;
+}
+
+std::vector<NodeId> Cluster::current_followers(const TopicPartition& partition) {
+  look();
+  const PartitionState* state = lookout_.state_of(partition);
+  if (state == nullptr) return {};
+  std::vector<NodeId> followers = state->replicas;
+  std::erase(followers, state->leader);
+  std::ranges::sort(followers);
+  return followers;
+}
+
+bool Cluster::all_know(const TopicKey& topic) {
+  look();
+  return lookout_.all_know(topic);
+}
+
+std::vector<NodeId> Cluster::ids_of(const std::vector<Actor*>& actors) {
+  std::vector<NodeId> ids;
+  for (const NodeId id : shape_.nodes()) {
+    if (std::ranges::count(actors, &node(id)) > 0) ids.push_back(id);
+  }
+  return ids;
+}
+
+bool Cluster::may_strike(const Fault& fault, const std::vector<Actor*>& victims) {
+  look();
+  return wounds_.allow(fault, ids_of(victims));
+}
+
+void Cluster::on_fault_begun(const Fault& fault, const std::vector<Actor*>& victims) {
+  wounds_.begin(fault, ids_of(victims));
+  for (const NodeId id : ids_of(victims)) {
+    if (fault.kind == FaultKind::wipe || garbles(fault)) {
+      history_.disk_harms.push_back({world_.now(), id, fault.kind == FaultKind::wipe});
+    }
+    if (!breaks_disk(fault)) continue;
+    ++disk_faults_[id].in_force;
+    disk_faults_[id].met = true;
+  }
+}
+
+void Cluster::on_fault_ended(const Fault& fault, const std::vector<Actor*>& victims) {
+  for (const NodeId id : ids_of(victims)) {
+    wounds_.end(fault, id);
+    if (breaks_disk(fault)) --disk_faults_[id].in_force;
+  }
 }
 
 void Cluster::crash(NodeId id, Duration down_for) {
@@ -101,9 +185,8 @@ void Cluster::release_after(Duration delay, NodeId id) {
 
 SettingValues Cluster::client_config(SettingValues config) const {
   std::vector<std::string> servers;
-  servers.reserve(nodes_.size());
-  for (const Actor& node : nodes_) {
-    servers.push_back(to_string(Address{machine_name(node.name()), kafka_port}));
+  for (const NodeId id : shape_.nodes()) {
+    if (shape_.is_broker(id)) servers.push_back(to_string(shape_.kafka_address(id)));
   }
   config["bootstrap.servers"] = fmt::to_string(fmt::join(servers, ","));
   return config;

@@ -1,6 +1,6 @@
 // Whole nodes in a simulated world, and the means to tell a story about them:
 //
-//   sim::Cluster cluster{{.seed = 1}};
+//   sim::Cluster cluster{{.brokers = 3, .seed = 1}};
 //   cluster.create_topic("orders");
 //   cluster.produce("orders", "a");
 //   cluster.power_loss(cluster.leader_of("orders", 0));
@@ -9,20 +9,30 @@
 
 #include <chrono>
 #include <deque>
+#include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "core/broker/broker_settings.hpp"
 #include "sim/check/history.hpp"
 #include "sim/cluster/actor.hpp"
+#include "sim/cluster/lookout.hpp"
+#include "sim/cluster/shape.hpp"
 #include "sim/cluster/triggers.hpp"
+#include "sim/cluster/wounds.hpp"
 
 namespace reprise::sim {
 
+// The shape is as in a Plan.
 struct ClusterOptions {
   int brokers = 1;
+  int controllers = 0;
+  std::optional<int> voters;
+  int racks = 0;
+  int late = 0;  // The last so many brokers wait for start().
   std::uint64_t seed = 1;
-  SettingValues config;  // Of every broker.
+  SettingValues config;  // Of every node.
   Safeguards safeguards;
   bool rare_turns = true;
   std::function<void(const LogLine&)> log;
@@ -41,13 +51,35 @@ class Cluster {
   Offset produce(const std::string& topic, std::string value, std::int32_t partition = 0);
   std::vector<std::string> read_all(const std::string& topic, std::int32_t partition = 0);
   NodeId leader_of(const std::string& topic, std::int32_t partition);
+  // Until every node has joined, every ISR is whole, and every voter votes.
+  void await_whole();
   // A program of the caller's own, on the machine "client".
   void run(Program program);
+
+  // Like await_whole(), but returns what is still amiss after `limit`.
+  std::optional<std::string> wait_until_whole(Duration limit);
 
   // These take effect at once. The node starts again after `down_for`.
   void crash(NodeId id, Duration down_for = std::chrono::seconds{1});
   void power_loss(NodeId id, Duration down_for = std::chrono::seconds{1});
   void stop(NodeId id, Duration down_for = std::chrono::seconds{1});
+  // A broker that is late.
+  void start(NodeId id) { node(id).release(); }
+
+  // The newest metadata that any node has had, and what it says. These ask nobody.
+  const Image& image();
+  std::optional<NodeId> current_leader(const TopicPartition& partition);
+  std::vector<NodeId> current_followers(const TopicPartition& partition);  // Ascending.
+  std::optional<NodeId> current_controller() const { return lookout_.controller(); }
+  // Whether the name means this topic to every broker that serves.
+  bool all_know(const TopicKey& topic);
+
+  // Whether the settings promise to survive this, after what has happened so far.
+  bool may_strike(const Fault& fault, const std::vector<Actor*>& victims);
+  void on_fault_begun(const Fault& fault, const std::vector<Actor*>& victims);
+  void on_fault_ended(const Fault& fault, const std::vector<Actor*>& victims);
+  // Catches up with what the nodes know by now.
+  void look();
 
   // The settings with bootstrap.servers added.
   SettingValues client_config(SettingValues config = {}) const;
@@ -55,24 +87,38 @@ class Cluster {
   World& world() { return world_; }
   History& history() { return history_; }
   Triggers& triggers() { return triggers_; }
+  const Shape& shape() const { return shape_; }
+  const Lookout& lookout() const { return lookout_; }
   std::deque<Actor>& nodes() { return nodes_; }
   Actor& node(NodeId id) { return nodes_.at(static_cast<std::size_t>(id.value - 1)); }
+  // Those of the actors that are nodes.
+  std::vector<NodeId> ids_of(const std::vector<Actor*>& actors);
 
   // Adds a sentence to the story.
   void note(std::string text) { history_.events.push_back({world_.now(), std::move(text)}); }
 
  private:
-  void run_broker(const Env& env, Actor& self, const BrokerSettings& settings);
+  struct DiskFaults {
+    int in_force = 0;
+    bool met = false;  // Since the node last began to open its folder.
+  };
+
+  void add_node(NodeId id, const ClusterOptions& options);
+  void keep_node(const Env& env, Actor& self, const BrokerSettings& settings);
+  bool play_node(const Env& env, Actor& self, const BrokerSettings& settings);
+  void hear(std::string_view machine, const Fact& fact);
   void release_after(Duration delay, NodeId id);
 
+  const Shape shape_;
   History history_;
   Triggers triggers_;
+  Lookout lookout_{shape_, history_};
+  Wounds wounds_{shape_, lookout_};
+  std::map<std::string, NodeId, std::less<>> ids_by_machine_;
+  std::map<NodeId, DiskFaults> disk_faults_;
+  std::set<NodeId> started_;
   World world_;
   std::deque<Actor> nodes_;
 };
-
-// What a node of a cluster is told. `given` may not name what is_set_by_simulator().
-Result<LoadedSettings> load_node_settings(NodeId id, std::vector<SettingAssignment> given);
-bool is_set_by_simulator(std::string_view broker_setting);
 
 }  // namespace reprise::sim

@@ -1,9 +1,11 @@
 // The steps of a story that a test tells with a Cluster.
+#include <algorithm>
 #include <optional>
 #include <stdexcept>
 #include <utility>
 
 #include "net/client/admin.hpp"
+#include "net/wire/list_offsets.hpp"
 #include "sim/cluster/cluster.hpp"
 #include "sim/cluster/errands.hpp"
 #include "sim/cluster/persist.hpp"
@@ -35,6 +37,15 @@ void Cluster::run(Program program) {
 
 void Cluster::create_topic(const std::string& name, std::int32_t partitions,
                            const SettingValues& config) {
+  // A topic is given fewer replicas while fewer brokers are known.
+  const auto is_awaited = [&](NodeId id) {
+    return shape_.is_broker(id) && node(id).running() && image().broker(id) == nullptr;
+  };
+  const std::vector<NodeId> ids = shape_.nodes();
+  world_.run_until(
+      [&] { return !history_.node_failures.empty() || std::ranges::none_of(ids, is_awaited); },
+      step_patience);
+
   take_step<TopicId>(*this, [&](const Env& env, Instant deadline) {
     client::Admin admin = admin_of(*this, env);
     const client::NewTopic topic{.name = name, .partitions = partitions, .config = config};
@@ -61,12 +72,28 @@ std::vector<std::string> Cluster::read_all(const std::string& topic, std::int32_
   return values;
 }
 
+std::optional<std::string> Cluster::wait_until_whole(Duration limit) {
+  const Time deadline = world_.now() + limit;
+  while (true) {
+    look();
+    std::optional<std::string> amiss = lookout_.what_is_amiss();
+    if (!amiss || world_.now() >= deadline) return amiss;
+    world_.run_for(std::chrono::milliseconds{50});
+  }
+}
+
+void Cluster::await_whole() {
+  if (const auto amiss = wait_until_whole(step_patience)) throw std::runtime_error{*amiss};
+}
+
 NodeId Cluster::leader_of(const std::string& topic, std::int32_t partition) {
-  const auto layout = take_step<client::TopicLayout>(*this, [&](const Env& env, Instant deadline) {
+  return take_step<NodeId>(*this, [&](const Env& env, Instant deadline) {
     client::Admin admin = admin_of(*this, env);
-    return persist(env, deadline, [&] { return admin.describe_topic(topic); });
+    return persist(env, deadline, [&]() -> Result<NodeId> {
+      const Timestamp question = wire::ListOffsetsRequest::latest;
+      return TRY(admin.offset_for_time({topic, partition}, question)).leader.node;
+    });
   });
-  return layout.leaders.at(static_cast<std::size_t>(partition)).node;
 }
 
 }  // namespace reprise::sim

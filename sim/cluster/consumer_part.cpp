@@ -38,7 +38,7 @@ class ConsumerSession {
         readings_.try_emplace({polled.topic_id, polled.partition.partition}, log.readings.size());
     if (is_new) log.readings.push_back({self_.name(), began_});
     log.readings[place->second].polls.push_back(
-        {cluster_.world().now(), entries_of(polled.records)});
+        {cluster_.world().now(), entries_of(polled.records), polled.leader_epoch});
     cluster_.world().record("poll", polled.records.front().offset.value, polled.records.size());
   }
 

@@ -63,13 +63,16 @@ class ProducerSession {
     history_.sends.push_back(std::move(send));
 
     const auto note = [this, id](const client::Delivery& delivery) { note_delivery(id, delivery); };
-    if (!producer_.send(std::move(record), note)) settle(send_of(id), Outcome::refused);
+    const Result<void> taken = producer_.send(std::move(record), note);
+    if (!taken) fail(send_of(id), taken.error(), Outcome::refused);
   }
 
   void note_delivery(RecordId id, const client::Delivery& delivery) {
     cluster_.world().record("delivery", id.value, delivery.offset.value);
+    send_of(id).partition = delivery.partition;
     if (delivery.error) {
-      return settle(send_of(id), delivery.maybe_written ? Outcome::unknown : Outcome::refused);
+      return fail(send_of(id), *delivery.error,
+                  delivery.maybe_written ? Outcome::unknown : Outcome::refused);
     }
     settle(send_of(id), Outcome::acknowledged);
     history_.log({plan_.topic, delivery.topic_id}, delivery.partition)
@@ -78,6 +81,13 @@ class ProducerSession {
   }
 
   Send& send_of(RecordId id) { return history_.sends[static_cast<std::size_t>(id.value)]; }
+
+  void fail(Send& send, const Error& error, Outcome outcome) {
+    send.is_unacceptable = error.code == ErrorCode::message_too_large ||
+                           error.code == ErrorCode::record_list_too_large ||
+                           error.code == ErrorCode::invalid_timestamp;
+    settle(send, outcome);
+  }
 
   void settle(Send& send, Outcome outcome) {
     send.outcome = outcome;

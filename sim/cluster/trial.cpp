@@ -1,12 +1,14 @@
 #include "sim/cluster/trial.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "sim/cluster/examiner.hpp"
 #include "sim/cluster/nemesis.hpp"
+#include "sim/cluster/obligations.hpp"
 #include "sim/cluster/operator.hpp"
 #include "sim/cluster/workloads.hpp"
 
@@ -15,8 +17,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr Duration until_next_look = 100ms;
+
 // A client may learn of a dead connection only when its request times out. The rest is for
-// recovery, backoffs and catching up.
+// failing over, backoffs and catching up.
 Time patience_for(const Plan& plan) {
   std::chrono::milliseconds slowest = 30s;
   for (const ProducerPlan& producer : plan.producers) {
@@ -26,7 +30,7 @@ Time patience_for(const Plan& plan) {
   for (const ConsumerPlan& consumer : plan.consumers) {
     slowest = std::max(slowest, consumer_settings(consumer.config)->client.request_timeout);
   }
-  return std::min<Time>(slowest + 30s, 10min);
+  return std::min<Time>(slowest + std::max<Time>(30s, failover_time(plan)), 10min);
 }
 
 class Stage {
@@ -34,21 +38,30 @@ class Stage {
   Stage(const Plan& plan, const TrialOptions& options)
       : plan_(plan),
         cluster_({.brokers = static_cast<int>(plan.brokers),
+                  .controllers = static_cast<int>(plan.controllers),
+                  .voters = static_cast<int>(plan.voter_count()),
+                  .racks = static_cast<int>(plan.racks),
                   .seed = options.seed,
                   .config = plan.config,
                   .safeguards = options.safeguards,
                   .log = options.log}),
         operator_(cluster_, plan),
-        nemesis_(cluster_, clients_, operator_, plan) {
+        nemesis_(cluster_, clients_, operator_, plan),
+        obligations_(cluster_, nemesis_, clients_, plan) {
     history_.patience = patience_for(plan);
     start_clients();
+    nemesis_.on_change = [this] { follow_spells(); };
+    keep_watch();
   }
 
   Trial play() {
     try {
       world_.run_for(plan_.duration);
       settle();
+      const bool is_whole = await_whole();
       examine(cluster_, plan_, clients_.consumers);
+      if (is_whole && await_whole())
+        history_.roll_call = cluster_.lookout().call_roll(world_.now());
       stop_nodes();
     } catch (const Failure& failure) {
       const bool is_assertion = failure.kind == Failure::Kind::invariant;
@@ -56,6 +69,7 @@ class Stage {
       events.push_back({world_.now(), failure.what()});
     }
     nemesis_.end_calm();
+    obligations_.end_all();
     Trial trial{.trace_hash = world_.trace_hash(),
                 .simulated = world_.now(),
                 .faults_fired = nemesis_.faults_fired(),
@@ -81,6 +95,56 @@ class Stage {
       clients_.auditors.emplace_back(world_, fmt::format("auditor {}", clients_.auditors.size()),
                                      auditor_part(cluster_, auditor));
     }
+  }
+
+  void follow_spells() {
+    const std::deque<Spell>& spells = nemesis_.spells();
+    for (; spells_seen_ < spells.size(); ++spells_seen_) {
+      const Spell& spell = spells[spells_seen_];
+      cluster_.on_fault_begun(spell.fault, spell.struck);
+      in_force_.push_back(&spell);
+    }
+    for (const Spell* spell : in_force_) {
+      if (spell->until) cluster_.on_fault_ended(spell->fault, spell->struck);
+    }
+    std::erase_if(in_force_, [](const Spell* spell) { return spell->until.has_value(); });
+    obligations_.end_all();
+    compare_clocks();
+  }
+
+  void keep_watch() {
+    cluster_.look();
+    obligations_.review(in_force_);
+    compare_clocks();
+    world_.after(until_next_look, [this] { keep_watch(); });
+  }
+
+  // A record is stamped by one clock, and ages by another. Those that run fast or slow do not wait
+  // for the next look.
+  void compare_clocks() {
+    Duration drift{};
+    for (const Spell* spell : in_force_) {
+      if (spell->fault.kind != FaultKind::clock_skew) continue;
+      drift += std::chrono::ceil<Duration>(until_next_look * std::abs(spell->fault.rate - 1));
+    }
+    for (std::deque<Actor>* actors : {&cluster_.nodes(), &clients_.producers}) {
+      for (Actor& actor : *actors) {
+        const Duration error = actor.machine().clock().wall_error();
+        most_ahead_ = std::max(most_ahead_, error + drift);
+        most_behind_ = std::max(most_behind_, drift - error);
+      }
+    }
+    const Duration spread = most_ahead_ + most_behind_;
+    std::vector<ClockSpread>& spreads = history_.clock_spreads;
+    if (spread > (spreads.empty() ? 0s : spreads.back().spread)) {
+      spreads.push_back({world_.now(), spread});
+    }
+  }
+
+  bool await_whole() {
+    const std::optional<std::string> amiss = cluster_.wait_until_whole(history_.patience);
+    if (amiss) give_up("after healing, " + *amiss);
+    return !amiss;
   }
 
   // Afterwards nothing is written any more.
@@ -124,6 +188,11 @@ class Stage {
   Clients clients_;
   Operator operator_;
   Nemesis nemesis_;
+  Obligations obligations_;
+  std::size_t spells_seen_ = 0;
+  std::vector<const Spell*> in_force_;
+  Duration most_ahead_{};
+  Duration most_behind_{};
 };
 
 }  // namespace

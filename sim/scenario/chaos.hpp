@@ -1,18 +1,38 @@
 // What [chaos] draws. Each draw is a statement of its own, since compilers order arguments freely.
 #pragma once
 
+#include <algorithm>
 #include <initializer_list>
 #include <string_view>
+#include <vector>
 
 #include "sim/scenario/scenario.hpp"
 #include "sim/world/random_stream.hpp"
 
 namespace reprise::sim {
 
-// Adds the faults of one run to those that the plan has.
-void draw_faults(Plan& plan, const Chaos& chaos, std::uint64_t seed);
-// Adds settings where the plan has none. They keep every promise under the plan's faults.
-void draw_settings(Plan& plan, std::uint64_t seed);
+// What one run is to suffer.
+struct Mix {
+  std::vector<FaultKind> kinds;
+  Duration every{};
+  // The faults come early, and the last stays to the end. So there is time to see whether the rest
+  // of the cluster carries on.
+  bool siege = false;
+
+  bool has(FaultKind kind) const { return std::ranges::count(kinds, kind) > 0; }
+};
+
+// In this order. Each adds to the plan only where that is silent.
+void draw_nodes(Plan& plan, const Chaos& chaos, std::uint64_t seed);
+void draw_replicas(Plan& plan, const Chaos& chaos, std::uint64_t seed);
+Mix draw_mix(const Plan& plan, const Chaos& chaos, std::uint64_t seed);
+void draw_settings(Plan& plan, const Mix& mix, std::uint64_t seed);
+// `given` is the plan before anything was drawn.
+void draw_faults(Plan& plan, const Plan& given, const Mix& mix, std::uint64_t seed);
+
+std::int64_t replicas_of(const TopicPlan& topic, const Plan& plan);
+// Whether every record that is acknowledged is on two brokers.
+bool keeps_two_copies(const Plan& plan);
 
 // Whether the broker's settings give topics a default for this setting, under any of its names.
 bool sets_topic_default(const SettingValues& broker_config, std::string_view topic_setting);

@@ -1,99 +1,168 @@
-// Most bugs live in windows of a millisecond, which a fault at a random time seldom hits. So many
-// are aimed: just after a request, just after its answer, or into a node's start-up.
 #include <algorithm>
+#include <iterator>
+#include <numeric>
 #include <utility>
 
-#include "sim/scenario/chaos.hpp"
+#include "sim/scenario/chaos_aims.hpp"
 
 namespace reprise::sim {
 namespace {
 
-using std::chrono::microseconds;
-using std::chrono::milliseconds;
+using namespace std::chrono_literals;
+
+bool is_outage(FaultKind kind) {
+  return kind == FaultKind::crash || kind == FaultKind::power_loss || kind == FaultKind::stop;
+}
+
+bool can_besiege(FaultKind kind) {
+  return takes_down(kind) || kind == FaultKind::pause || kind == FaultKind::isolate ||
+         kind == FaultKind::partition || kind == FaultKind::lag || kind == FaultKind::disk_full;
+}
 
 class FaultDrawer {
  public:
-  FaultDrawer(Plan& plan, const Chaos& chaos, std::uint64_t seed)
-      : plan_(plan), every_(chaos.every), random_(seed, "chaos/faults") {
-    for (const FaultKind kind : chaos.faults) {
-      if (!random_.one_in(3)) kinds_.push_back(kind);
-    }
-    if (kinds_.empty()) kinds_.push_back(pick_from(random_, chaos.faults));
-    std::ranges::copy_if(kinds_, std::back_inserter(outages_), takes_down);
+  FaultDrawer(Plan& plan, const Plan& given, const Mix& mix, std::uint64_t seed)
+      : plan_(plan),
+        given_(given),
+        mix_(mix),
+        every_(mix.siege ? mix.every / 3 : mix.every),
+        random_(seed, "chaos/faults") {
+    std::ranges::copy_if(mix.kinds, std::back_inserter(outages_), is_outage);
   }
 
   void draw_all() {
     if (!outages_.empty() && random_.one_in(6)) strike_start_ups();
+    const Duration end = mix_.siege ? plan_.duration / 4 : plan_.duration;
     // The first comes within the run, however short that is.
-    now_ = up_to(std::min(2 * every_, plan_.duration - microseconds{1}));
-    for (; now_ < plan_.duration; now_ += up_to(2 * every_)) {
-      const FaultKind kind = pick_from(random_, kinds_);
-      if (takes_down(kind)) draw_outage(kind);
-      if (strikes_links(kind)) draw_link_fault(kind);
-      if (is_operators(kind)) draw_operation(kind);
-    }
+    now_ = aims_.up_to(std::min(2 * every_, end - 1us));
+    for (; now_ < end; now_ += aims_.up_to(2 * every_)) draw(pick_from(random_, mix_.kinds));
+    now_ = end;
+    if (mix_.siege) lay_siege();
   }
 
  private:
-  Duration up_to(Duration most) {
-    return microseconds{random_.between(0, std::chrono::floor<microseconds>(most).count())};
+  void draw(FaultKind kind) {
+    if (is_operators(kind)) return draw_operation(kind);
+    Fault fault = fault_of(kind);
+    if (lasts(kind)) {
+      fault.length = random_.one_in(2) ? aims_.up_to(3 * every_) : aims_.of_any_scale(every_);
+    }
+    if (kind == FaultKind::corrupt) fault.length = aims_.of_any_scale(every_);
+    add(fault);
+    const bool is_restart = takes_down(kind) && !is_client(fault.target);
+    if (is_restart && !outages_.empty() && random_.one_in(3)) strike_start_ups();
   }
 
-  // Each order of magnitude below `most` is as likely as the next.
-  Duration of_any_scale(Duration most) { return up_to(most / pick(random_, {1, 8, 64})); }
-
-  Target any_broker() { return {Target::Kind::broker, random_.between(1, plan_.brokers)}; }
-
-  std::optional<Target> any_client() {
-    const std::int64_t producers = std::ssize(plan_.producers);
-    const std::int64_t clients = producers + std::ssize(plan_.consumers);
-    if (clients == 0) return std::nullopt;
-    const std::int64_t index = random_.between(0, clients - 1);
-    if (index < producers) return Target{Target::Kind::producer, index};
-    return Target{Target::Kind::consumer, index - producers};
-  }
-
-  Fault outage(FaultKind kind) {
-    Fault fault{.kind = kind, .at = now_, .length = of_any_scale(every_)};
-    fault.target = any_broker();
+  Fault fault_of(FaultKind kind) {
+    Fault fault{.kind = kind, .at = now_, .target = aims_.a_node_of_note()};
+    if (takes_down(kind) || kind == FaultKind::pause) shape_process_fault(fault);
+    if (strikes_links(kind)) shape_link_fault(fault);
+    if (strikes_requests(kind)) shape_request_fault(fault);
+    if (strikes_disks(kind)) shape_disk_fault(fault);
+    if (strikes_clocks(kind)) shape_clock_fault(fault);
     return fault;
   }
 
-  void aim(Fault& fault, const char* api) {
-    fault.on = {pick(random_, {EventKind::request, EventKind::response}), api};
-    fault.after = of_any_scale(milliseconds{8});
+  void add(Fault fault) {
+    fault.guarded = takes_down(fault.kind) || fault.kind == FaultKind::disk_full ||
+                    fault.kind == FaultKind::disk_error;
+    plan_.faults.push_back(std::move(fault));
   }
 
-  void draw_outage(FaultKind kind) {
-    Fault fault = outage(kind);
-    if (kind == FaultKind::crash && random_.one_in(6)) {
-      fault.target = any_client().value_or(fault.target);
+  void lay_siege() {
+    std::vector<FaultKind> kinds;
+    std::ranges::copy_if(mix_.kinds, std::back_inserter(kinds), can_besiege);
+    if (kinds.empty()) return;
+    Fault fault{.kind = pick_from(random_, kinds), .at = now_};
+    fault.target = fault.kind == FaultKind::lag ? aims_.a_follower() : aims_.a_node_of_note();
+    add(fault);
+  }
+
+  void shape_process_fault(Fault& fault) {
+    const bool may_strike_client = fault.kind == FaultKind::crash || fault.kind == FaultKind::pause;
+    if (fault.kind == FaultKind::corrupt) {
+      fault.metadata = plan_.nodes() > 1 && random_.one_in(keeps_two_copies(plan_) ? 4 : 1);
+      fault.target = fault.metadata ? aims_.any_node() : aims_.a_follower();
+      fault.tail = random_.one_in(3);
+    } else if (may_strike_client && random_.one_in(8)) {
+      fault.target = aims_.any_client().value_or(fault.target);
+    } else if (is_outage(fault.kind) && random_.one_in(8)) {
+      fault.target = {Target::Kind::all};
     } else if (random_.one_in(2)) {
-      aim(fault, pick(random_, {"Produce", "Produce", "Produce", "InitProducerId"}));
+      aims_.at_a_delicate_moment(fault);
     }
-    plan_.faults.push_back(fault);
-    if (!is_client(fault.target) && random_.one_in(3)) strike_start_ups();
   }
 
   // The next few starts, each during recovery or just after it.
   void strike_start_ups() {
     for (std::int64_t nth = 1, count = random_.between(1, 3); nth <= count; ++nth) {
-      Fault fault = outage(pick_from(random_, outages_));
-      const bool in_recovery = !random_.one_in(3);
-      fault.on = {in_recovery ? EventKind::start : EventKind::ready, "", nth};
-      fault.after = of_any_scale(milliseconds{in_recovery ? 200 : 1000});
-      fault.length = of_any_scale(milliseconds{100});
-      plan_.faults.push_back(fault);
+      Fault fault{.kind = pick_from(random_, outages_), .at = now_};
+      fault.length = aims_.of_any_scale(100ms);
+      aims_.into_a_start(fault, nth);
+      add(fault);
     }
   }
 
-  void draw_link_fault(FaultKind kind) {
-    Fault fault{.kind = kind, .at = now_, .target = any_broker()};
-    const std::optional<Target> client = any_client();
-    if (client && random_.one_in(2)) fault.with = {*client};
-    if (lasts(kind)) fault.length = up_to(2 * every_);
-    if (random_.one_in(2)) aim(fault, "Produce");
-    plan_.faults.push_back(fault);
+  void shape_link_fault(Fault& fault) {
+    const std::optional<Target> other = random_.one_in(2) ? aims_.any_client() : aims_.any_node();
+    if (fault.kind == FaultKind::partition && random_.one_in(2)) return draw_groups(fault);
+    if (fault.kind == FaultKind::lag) {
+      fault.target = aims_.a_follower();
+      if (random_.one_in(2)) draw_slowness(fault);
+      return;
+    }
+    if (other && random_.one_in(2)) fault.with = {*other};
+    if (fault.kind == FaultKind::slow_network) draw_slowness(fault);
+    if (fault.kind == FaultKind::isolate || fault.kind == FaultKind::partition) {
+      fault.one_way = random_.one_in(4);
+    }
+    if (random_.one_in(3)) aims_.at_a_delicate_moment(fault);
+  }
+
+  // Those in neither group reach both.
+  void draw_groups(Fault& fault) {
+    fault.target = {};
+    fault.groups.resize(2);
+    const std::int64_t first = random_.between(0, plan_.nodes() - 1);
+    for (std::int64_t i = 0; i < plan_.nodes(); ++i) {
+      const std::uint64_t side = i < 2 ? static_cast<std::uint64_t>(i) : random_.below(3);
+      const Target node{Target::Kind::broker, (first + i) % plan_.nodes() + 1};
+      if (side < 2) fault.groups[side].push_back(node);
+    }
+    fault.one_way = random_.one_in(3);
+  }
+
+  void draw_slowness(Fault& fault) {
+    fault.delay = 1ms + aims_.of_any_scale(every_);
+    if (random_.one_in(3)) fault.bandwidth = pick(random_, {3'000, 30'000});
+  }
+
+  void shape_request_fault(Fault& fault) {
+    fault.target = {Target::Kind::all};
+    fault.api = aims_.any_api();
+    fault.count = pick(random_, {1, 1, 3, 20});
+    if (fault.kind != FaultKind::delay_request) return;
+    fault.delay = 1ms + aims_.up_to(2 * every_);
+    fault.hang_up = random_.one_in(2);
+  }
+
+  void shape_disk_fault(Fault& fault) {
+    if (fault.kind == FaultKind::slow_disk) fault.delay = 1ms + aims_.of_any_scale(every_);
+    if (fault.kind == FaultKind::disk_full) fault.free_bytes = pick(random_, {0, 0, 500, 8'000});
+    if (fault.kind == FaultKind::disk_error) {
+      fault.failing.writes = random_.one_in(2);
+      fault.failing.syncs = !fault.failing.writes || random_.one_in(2);
+      fault.failing.reads = keeps_two_copies(plan_) && random_.one_in(4);
+      fault.one_in = pick(random_, {1, 4, 20});
+    }
+    if (random_.one_in(4)) aims_.into_a_start(fault, 1);
+  }
+
+  void shape_clock_fault(Fault& fault) {
+    const Duration size = pick<Duration>(random_, {50ms, 3s, 10min});
+    fault.offset = random_.one_in(2) ? size : -size;
+    if (fault.kind == FaultKind::clock_skew) fault.rate = pick(random_, {0.3, 0.9, 1.1, 3.0});
+    if (random_.one_in(6)) fault.target = aims_.any_client().value_or(fault.target);
   }
 
   // What is deleted cannot be missed, so the first of several topics keeps all its records.
@@ -107,44 +176,85 @@ class FaultDrawer {
   void draw_operation(FaultKind kind) {
     const TopicPlan& topic = topic_for(kind);
     Fault fault{.kind = kind, .at = now_, .topic = topic.name};
-    const char* api = "CreatePartitions";
-    if (kind == FaultKind::recreate_topic) api = pick(random_, {"DeleteTopics", "CreateTopics"});
-    if (kind == FaultKind::trim) {
-      api = "DeleteRecords";
-      fault.percent = pick(random_, {10, 50, 90, 100});
-    }
+    if (kind == FaultKind::trim) fault.percent = pick(random_, {10, 50, 90, 100});
+    if (kind == FaultKind::reassign) draw_move(fault, topic);
     if (kind == FaultKind::alter_config) {
-      api = "IncrementalAlterConfigs";
-      fault.config = draw_alteration(topic);
-      if (fault.config.empty()) return;
+      fault.config = draw_alteration();
+      if (is_given(topic, fault.config.begin()->first)) return;
     }
-    plan_.faults.push_back(fault);
+    add(fault);
+    if (kind == FaultKind::reassign && random_.one_in(4)) {
+      add({.kind = kind,
+           .at = now_,
+           .after = aims_.of_any_scale(every_),
+           .topic = topic.name,
+           .partition = fault.partition,
+           .cancel = true});
+    }
 
     if (outages_.empty() || random_.one_in(2)) return;
-    Fault interruption = outage(pick_from(random_, outages_));
-    aim(interruption, api);
-    plan_.faults.push_back(interruption);
+    Fault interruption{.kind = pick_from(random_, outages_), .at = now_};
+    interruption.length = aims_.of_any_scale(every_);
+    interruption.target = random_.one_in(2) ? Target{Target::Kind::event} : aims_.a_node_of_note();
+    aims_.after_request(interruption, api_of(kind));
+    add(interruption);
   }
 
-  SettingValues draw_alteration(const TopicPlan& topic) {
+  const char* api_of(FaultKind kind) {
+    if (kind == FaultKind::recreate_topic) return pick(random_, {"DeleteTopics", "CreateTopics"});
+    if (kind == FaultKind::trim) return "DeleteRecords";
+    if (kind == FaultKind::alter_config) return "IncrementalAlterConfigs";
+    if (kind == FaultKind::reassign) return "AlterPartitionReassignments";
+    return kind == FaultKind::elect ? "ElectLeaders" : "CreatePartitions";
+  }
+
+  // Never to fewer brokers than min.insync.replicas may ask for, which would lower that.
+  void draw_move(Fault& fault, const TopicPlan& topic) {
+    if (random_.one_in(3)) fault.bandwidth = pick(random_, {5'000, 50'000});
+    if (random_.one_in(4)) return;
+    fault.partition = random_.between(0, topic.partitions - 1);
+    std::vector<std::int64_t> brokers(static_cast<std::size_t>(plan_.brokers));
+    std::iota(brokers.begin(), brokers.end(), 1);
+    const std::int64_t usual = replicas_of(topic, plan_);
+    const std::int64_t count =
+        std::max(usual + pick(random_, {-1, 0, 0, 1}), std::min<std::int64_t>(usual, 2));
+    while (std::ssize(fault.to) < count && !brokers.empty()) {
+      fault.to.push_back(pick_from(random_, brokers));
+      std::erase(brokers, fault.to.back());
+    }
+  }
+
+  bool is_given(const TopicPlan& topic, const std::string& setting) const {
+    const auto as_given = std::ranges::find(given_.topics, topic.name, &TopicPlan::name);
+    return as_given->config.contains(setting) || sets_topic_default(given_.config, setting);
+  }
+
+  SettingValues draw_alteration() {
+    const auto caching = plan_.config.find("log.write.caching");
+    const bool caches = caching != plan_.config.end() && caching->second == "true";
+    if (caches && random_.one_in(2)) return {{"write.caching", pick(random_, {"true", "false"})}};
+    if (keeps_two_copies(plan_) && random_.one_in(2)) {
+      return {{"min.insync.replicas", pick(random_, {"2", "3"})}};
+    }
     const char* name = pick(random_, {"segment.bytes", "segment.ms", "index.interval.bytes"});
     const char* value = pick(random_, {"512", "3000", "100000"});
-    if (topic.config.contains(name) || sets_topic_default(plan_.config, name)) return {};
     return {{name, value}};
   }
 
   Plan& plan_;
+  const Plan& given_;
+  const Mix& mix_;
   const Duration every_;
   RandomStream random_;
-  std::vector<FaultKind> kinds_;
+  Aims aims_{plan_, random_};
   std::vector<FaultKind> outages_;
   Duration now_{};
 };
 
 }  // namespace
 
-void draw_faults(Plan& plan, const Chaos& chaos, std::uint64_t seed) {
-  if (!chaos.faults.empty()) FaultDrawer{plan, chaos, seed}.draw_all();
+void draw_faults(Plan& plan, const Plan& given, const Mix& mix, std::uint64_t seed) {
+  if (!mix.kinds.empty()) FaultDrawer{plan, given, mix, seed}.draw_all();
 }
 
 }  // namespace reprise::sim

@@ -12,7 +12,7 @@ namespace {
 using Choices = std::initializer_list<const char*>;
 
 // Defaults for topics are drawn on the broker, where a topic's own setting overrides them.
-void draw_broker_settings(SettingValues& config, bool loses_power, Random& random) {
+void draw_broker_settings(SettingValues& config, bool may_cache, Random& random) {
   const auto draw = [&](const char* name, Choices choices) {
     config.emplace(name, pick(random, choices));
   };
@@ -26,11 +26,53 @@ void draw_broker_settings(SettingValues& config, bool loses_power, Random& rando
   draw("log.retention.check.interval.ms", {"100", "500", "2000"});
   draw("fetch.max.bytes", {"1024", "57671680", "57671680"});
   draw("connections.max.idle.ms", {"1500", "600000", "600000"});
+  draw("log.scrub.interval.ms", {"0", "2000", "6000", "604800000"});
+  draw("log.scrub.bytes.per.second", {"20000", "8388608"});
+  draw("metadata.log.max.record.bytes.between.snapshots", {"500", "3000", "20971520"});
+  draw("controlled.shutdown.enable", {"true", "true", "true", "false"});
+  draw("leader.imbalance.check.interval.seconds", {"1", "4", "300"});
+  draw("replica.fetch.max.bytes", {"700", "8000", "1048576"});
+  draw("replica.fetch.response.max.bytes", {"2000", "10485760", "10485760"});
+  draw("replica.fetch.backoff.ms", {"20", "250"});
   draw_default("segment.bytes", {"1024", "4096", "16384", "1073741824"});
   draw_default("segment.ms", {"300", "2000", "604800000"});
   draw_default("index.interval.bytes", {"0", "256", "4096"});
   draw_default("message.timestamp.type", {"CreateTime", "CreateTime", "LogAppendTime"});
-  if (!loses_power) draw_default("write.caching", {"false", "true"});
+  if (may_cache) draw_default("write.caching", {"false", "true"});
+}
+
+// They go together: a lease that is shorter than a heartbeat would only keep a cluster down.
+void draw_timeouts(SettingValues& config, const Mix& mix, Random& random) {
+  struct Timeout {
+    const char* name;
+    int brisk_ms;
+  };
+  constexpr Timeout timeouts[] = {{"broker.heartbeat.interval.ms", 400},
+                                  {"broker.session.timeout.ms", 1400},
+                                  {"controller.quorum.election.timeout.ms", 300},
+                                  {"controller.quorum.fetch.timeout.ms", 1000},
+                                  {"controller.quorum.request.timeout.ms", 700},
+                                  {"replica.fetch.wait.max.ms", 400},
+                                  {"replica.lag.time.max.ms", 1000},
+                                  {"replica.socket.timeout.ms", 1000}};
+  const int percent =
+      mix.siege ? pick(random, {50, 100}) : pick(random, {0, 35, 100, 100, 100, 200});
+  const auto is_given = [&](const Timeout& timeout) { return config.contains(timeout.name); };
+  if (percent == 0 || std::ranges::any_of(timeouts, is_given)) return;
+  for (const auto& [name, brisk_ms] : timeouts) {
+    config[name] = std::to_string(brisk_ms * percent / 100);
+  }
+}
+
+// With one copy, caching would only see to it that these faults are skipped. Those that the
+// scenario names itself are never skipped.
+bool may_cache(const Plan& plan, const Mix& mix) {
+  const auto is_harmless = [](const Fault& fault) {
+    return fault.kind != FaultKind::power_loss && fault.kind != FaultKind::corrupt &&
+           fault.kind != FaultKind::disk_error;
+  };
+  const bool loses_cache = mix.has(FaultKind::power_loss) || mix.has(FaultKind::disk_error);
+  return std::ranges::all_of(plan.faults, is_harmless) && (!loses_cache || keeps_two_copies(plan));
 }
 
 // A drawn value that does not go with the given ones is dropped.
@@ -40,7 +82,7 @@ void draw_client_setting(SettingValues& config, const char* name, Choices choice
   if (is_new && !load(config)) config.erase(entry);
 }
 
-void draw_producer_settings(SettingValues& config, Random& random) {
+void draw_producer_settings(SettingValues& config, const Mix& mix, Random& random) {
   const auto draw = [&](const char* name, Choices choices) {
     draw_client_setting(config, name, choices, random, producer_settings);
   };
@@ -48,12 +90,16 @@ void draw_producer_settings(SettingValues& config, Random& random) {
   draw("batch.size", {"0", "600", "16384"});
   draw("linger.ms", {"0", "5", "100"});
   draw("retry.backoff.ms", {"5", "100"});
-  draw("request.timeout.ms", {"400", "2000", "30000"});
+  if (mix.siege) draw("request.timeout.ms", {"400", "1000"});
+  draw("request.timeout.ms", {"400", "2000", "2000", "30000"});
+  draw("socket.connection.setup.timeout.ms", {"500", "1000"});
   draw("delivery.timeout.ms", {"1000", "3000", "120000", "120000"});
 }
 
 // A broker may forget only a producer that has long stopped retrying, so the two go together.
-void draw_producer_expiry(Plan& plan, Random& random) {
+// But no clock may cut that time short, and no network hold a request back for as long.
+void draw_producer_expiry(Plan& plan, const Mix& mix, Random& random) {
+  if (mix.siege || std::ranges::any_of(mix.kinds, strikes_clocks)) return;
   const auto has_own_timing = [](const ProducerPlan& producer) {
     return producer.config.contains("delivery.timeout.ms") ||
            producer.config.contains("request.timeout.ms") || producer.config.contains("linger.ms");
@@ -73,7 +119,8 @@ void draw_consumer_settings(SettingValues& config, Random& random) {
   draw("max.partition.fetch.bytes", {"500", "5000", "1048576"});
   draw("fetch.min.bytes", {"1", "400", "4000"});
   draw("fetch.max.wait.ms", {"100", "500"});
-  draw("request.timeout.ms", {"2000", "30000"});
+  draw("request.timeout.ms", {"2000", "2000", "30000"});
+  draw("socket.connection.setup.timeout.ms", {"1000", "10000"});
 }
 
 }  // namespace
@@ -84,28 +131,19 @@ bool sets_topic_default(const SettingValues& broker_config, std::string_view top
       [&](const SettingAlias& alias) { return broker_config.contains(alias.name); });
 }
 
-void draw_settings(Plan& plan, std::uint64_t seed) {
-  const bool loses_power = std::ranges::count(plan.faults, FaultKind::power_loss, &Fault::kind) > 0;
+void draw_settings(Plan& plan, const Mix& mix, std::uint64_t seed) {
   RandomStream for_brokers{seed, "chaos/brokers"};
-  draw_broker_settings(plan.config, loses_power, for_brokers);
-  draw_producer_expiry(plan, for_brokers);
+  draw_broker_settings(plan.config, may_cache(plan, mix), for_brokers);
+  draw_timeouts(plan.config, mix, for_brokers);
+  draw_producer_expiry(plan, mix, for_brokers);
   for (std::size_t i = 0; i < plan.producers.size(); ++i) {
     RandomStream random{seed, fmt::format("chaos/producer/{}", i)};
-    draw_producer_settings(plan.producers[i].config, random);
+    draw_producer_settings(plan.producers[i].config, mix, random);
   }
   for (std::size_t i = 0; i < plan.consumers.size(); ++i) {
     RandomStream random{seed, fmt::format("chaos/consumer/{}", i)};
     draw_consumer_settings(plan.consumers[i].config, random);
   }
-}
-
-Scenario expand(Scenario scenario, std::uint64_t seed) {
-  scenario.seed = seed;
-  if (!scenario.chaos) return scenario;
-  draw_faults(scenario.plan, *scenario.chaos, seed);
-  if (scenario.chaos->draws_settings) draw_settings(scenario.plan, seed);
-  scenario.chaos.reset();
-  return scenario;
 }
 
 }  // namespace reprise::sim

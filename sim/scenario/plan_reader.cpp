@@ -33,24 +33,36 @@ SettingValues read_config(const Section& section, SettingCheck check) {
   return values;
 }
 
-void read_cluster(const Section& section, Scenario& scenario) {
-  section.allow_only({"brokers", "config"});
-  scenario.plan.brokers = section.integer("brokers", 1, 100).value_or(1);
-  if (scenario.plan.brokers > 1) {
-    section.complain_at("brokers",
-                        "clusters of several brokers are not built yet: use brokers = 1");
+void read_shape(const Section& section, Plan& plan) {
+  constexpr std::int64_t most_voters = 9;
+  plan.brokers = section.integer("brokers", 1, 100).value_or(1);
+  plan.controllers = section.integer("controllers", 0, most_voters).value_or(0);
+  plan.voters = section.integer("voters", 1, most_voters);
+  plan.racks = section.integer("racks", 0, 100).value_or(0);
+  if (plan.controllers > 0 && plan.voters && plan.voters != plan.controllers) {
+    section.complain_at("voters", "with controllers, those are the voters: remove voters");
+  } else if (plan.controllers == 0 && plan.voters > plan.brokers) {
+    section.complain_at(
+        "voters", fmt::format("voters cannot exceed the brokers, which are {}", plan.brokers));
   }
+}
+
+void read_cluster(const Section& section, Scenario& scenario) {
+  section.allow_only({"brokers", "controllers", "voters", "racks", "config"});
+  read_shape(section, scenario.plan);
 
   const std::vector<SettingAssignment> given = section.settings("config");
   for (const auto& [key, value, origin] : given) scenario.plan.config[key] = trimmed(value);
-  const Result<LoadedSettings> loaded = load_node_settings(NodeId{1}, given);
+  const Result<LoadedSettings> loaded =
+      load_node_settings(shape_of(scenario.plan), NodeId{1}, given);
   if (!loaded) return section.complain(loaded.error());
   std::ranges::copy(loaded->notices, std::back_inserter(scenario.notices));
 
   // A broker only warns of a name that it does not know. A story that rests on one is wrong.
   for (const auto& [key, value, origin] : given) {
     if (is_broker_setting(key)) continue;
-    const std::string warning = load_node_settings(NodeId{1}, {{key, value}})->warnings.at(0);
+    const std::vector<SettingAssignment> alone{{key, value}};
+    const std::string warning = load_node_settings({}, NodeId{1}, alone)->warnings.at(0);
     const std::size_t advice = std::min(warning.rfind("; did you mean"), warning.size());
     section.complain(fail(ErrorCode::invalid_config, "{}: {} is no broker setting{}", origin,
                           quote(key), warning.substr(advice)));
@@ -123,7 +135,9 @@ void refuse_what_cannot_fit(const Section& root, const Plan& plan) {
     const std::int64_t mean = producer.size + producer.large_size / producer.large_one_in;
     bytes_a_second += producer.rate * (static_cast<double>(mean) + history_bytes_a_record);
   }
-  const double bytes = bytes_a_second * std::chrono::duration<double>{plan.duration}.count();
+  const auto copies = static_cast<double>(std::min<std::int64_t>(plan.brokers, 3));
+  const double bytes =
+      copies * bytes_a_second * std::chrono::duration<double>{plan.duration}.count();
   if (bytes <= most_bytes) return;
   root.complain_at("duration", fmt::format("this run would need some {:.0f} GB of memory: shorten "
                                            "duration, or lower the producers' rate or size",

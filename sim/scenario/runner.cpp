@@ -11,10 +11,13 @@ namespace reprise::sim {
 namespace {
 
 // The cause of an anomaly mostly lies just before its first moment, or soon after.
-std::vector<Event> tell_story(const Anomaly& anomaly, const std::vector<Event>& events) {
-  constexpr std::ptrdiff_t most_before = 2;
-  constexpr std::ptrdiff_t most_between = 6;
+std::vector<Event> tell_story(const Anomaly& anomaly, std::vector<Event> events) {
+  constexpr std::ptrdiff_t most_before = 5;
+  constexpr std::ptrdiff_t most_between = 10;
   if (anomaly.moments.empty()) return {};
+  std::erase_if(events, [&](const Event& event) {
+    return !anomaly.log.empty() && !event.log.empty() && event.log != anomaly.log;
+  });
   const auto first = std::ranges::lower_bound(events, anomaly.moments.front().at, {}, &Event::at);
   const auto end = std::ranges::upper_bound(events, anomaly.moments.back().at, {}, &Event::at);
 
@@ -90,6 +93,7 @@ RunResult run_scenario(const Scenario& scenario, const TrialOptions& options) {
     const bool expected = std::ranges::count(scenario.expect, anomaly.kind) > 0;
     result.findings.push_back({anomaly, expected, tell_story(anomaly, history.events)});
   }
+  result.story = std::move(trial.history.events);
   result.unmet = find_unmet(scenario, result);
   return result;
 }

@@ -24,6 +24,7 @@ struct RunResult {
   std::int64_t consumed = 0;
   std::int64_t faults = 0;
   SeededProbes::Counts branches;
+  std::vector<Event> story;  // All of it.
   std::vector<Finding> findings;
   std::vector<std::string> unmet;  // What the scenario called for, and did not get.
 

@@ -26,6 +26,7 @@ struct Chaos {
   std::vector<FaultKind> faults;
   Duration every = std::chrono::seconds{5};
   bool draws_settings = true;
+  bool draws_shape = false;
 };
 
 struct Scenario {
@@ -46,7 +47,7 @@ Result<Scenario> read_scenario(std::string_view name, std::string_view text,
 // Text that reads back as the same scenario, which must have no [chaos].
 std::string write_scenario(const Scenario& scenario);
 
-// The same scenario with no [chaos], but with the faults and the settings that the seed draws.
+// The same scenario with no [chaos], but with the shape, settings and faults that the seed draws.
 Scenario expand(Scenario scenario, std::uint64_t seed);
 
 struct BuiltInScenario {

@@ -10,9 +10,8 @@
 namespace reprise::sim {
 namespace {
 
-constexpr auto anomalies_to_come =
-    std::to_array<std::string_view>({"torn-transaction", "lost-commit", "redelivery", "unprocessed",
-                                     "unsynced-claim", "replica-divergence", "two-leaders"});
+constexpr auto anomalies_to_come = std::to_array<std::string_view>(
+    {"torn-transaction", "lost-commit", "redelivery", "unprocessed"});
 
 // Before anything else: a newer file may well have keys that we do not know.
 void read_version(const Section& root) {
@@ -45,6 +44,14 @@ Proof read_proof(const Section& section) {
     if (safeguard) proof.without.push_back(*safeguard);
   }
   return proof;
+}
+
+bool leaves_shape_open(const Section& root, const Plan& plan) {
+  const std::optional<Section> cluster = root.table("cluster");
+  const auto is_given = [&](std::string_view key) { return cluster && cluster->has(key); };
+  constexpr auto keys =
+      std::to_array<std::string_view>({"brokers", "controllers", "voters", "racks"});
+  return plan.faults.empty() && std::ranges::none_of(keys, is_given);
 }
 
 Chaos read_chaos(const Section& section, const Plan& plan) {
@@ -87,7 +94,11 @@ Result<Scenario> read_scenario(std::string_view name, std::string_view text,
                     .expect = read_expectations(root)};
   read_plan(root, scenario);
   if (const auto proves = root.table("proves")) scenario.proves = read_proof(*proves);
-  if (const auto chaos = root.table("chaos")) scenario.chaos = read_chaos(*chaos, scenario.plan);
+  if (const auto chaos = root.table("chaos")) {
+    scenario.chaos = read_chaos(*chaos, scenario.plan);
+    scenario.chaos->draws_shape =
+        scenario.chaos->draws_settings && leaves_shape_open(root, scenario.plan);
+  }
   if (complaint) return *complaint;
   return scenario;
 }

@@ -24,7 +24,8 @@ class Section {
 
   Section titled(std::string title) const { return {table_, std::move(title), complaint_}; }
 
-  bool has(std::string_view key) const { return table_.find(key) != nullptr; }
+  const Value* find(std::string_view key) const { return table_.find(key); }
+  bool has(std::string_view key) const { return find(key) != nullptr; }
   const std::string& origin_of(std::string_view key) const;
 
   // Before all else, since a misspelt key would also be a missing one.

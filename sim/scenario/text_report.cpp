@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iterator>
 
 #include <fmt/core.h>
 
@@ -11,7 +12,7 @@ namespace {
 
 std::string story_as_text(const std::vector<Event>& story) {
   std::string text;
-  for (const auto& [at, sentence] : story) {
+  for (const auto& [at, sentence, log] : story) {
     const double seconds = std::chrono::duration<double>{at}.count();
     const std::string time = at == Time::max() ? "end" : fmt::format("{:.3f}s", seconds);
     text += fmt::format("{:>9}  {}\n", time, printable(sentence));
@@ -19,9 +20,13 @@ std::string story_as_text(const std::vector<Event>& story) {
   return text;
 }
 
-}  // namespace
+std::vector<Event> woven_into(const std::vector<Event>& events, const std::vector<Event>& moments) {
+  std::vector<Event> story;
+  std::ranges::merge(events, moments, std::back_inserter(story), {}, &Event::at, &Event::at);
+  return story;
+}
 
-std::string report_as_text(const RunResult& result, std::string_view replay_command) {
+std::string write_report(const RunResult& result, std::string_view replay_command, bool tells_all) {
   const std::string run = fmt::format("{}, seed {}", printable(result.scenario), result.seed);
   auto told = std::ranges::find(result.findings, false, &Finding::expected);
   if (told == result.findings.end()) told = result.findings.begin();
@@ -32,7 +37,8 @@ std::string report_as_text(const RunResult& result, std::string_view replay_comm
     text += fmt::format("{}: {}{}: {}", run, name_of(anomaly.kind),
                         finding.expected ? ", as expected" : "", printable(anomaly.detail));
     text += anomaly.count > 1 ? fmt::format(" ({} in all)\n", anomaly.count) : "\n";
-    if (&finding == &*told) text += story_as_text(finding.story);
+    if (&finding != &*told) continue;
+    text += story_as_text(tells_all ? woven_into(result.story, anomaly.moments) : finding.story);
   }
   for (const std::string& unmet : result.unmet) text += fmt::format("{}: {}\n", run, unmet);
   if (!result.passed()) return text + fmt::format("replay: {}\n", printable(replay_command));
@@ -41,6 +47,21 @@ std::string report_as_text(const RunResult& result, std::string_view replay_comm
          fmt::format("{}: passed: {} acknowledged, {} consumed, {} in {:.1f}s (trace {:016x})\n",
                      run, result.acknowledged, result.consumed, count_of(result.faults, "fault"),
                      std::chrono::duration<double>{result.simulated}.count(), result.trace_hash);
+}
+
+}  // namespace
+
+std::string report_as_text(const RunResult& result, std::string_view replay_command) {
+  return write_report(result, replay_command, false);
+}
+
+// A long story would push the anomaly off the screen, so it comes first.
+std::string report_with_story(const RunResult& result, std::string_view replay_command) {
+  constexpr std::size_t screenful = 40;
+  if (!result.findings.empty() && result.story.size() <= screenful) {
+    return write_report(result, replay_command, true);
+  }
+  return story_as_text(result.story) + write_report(result, replay_command, false);
 }
 
 }  // namespace reprise::sim

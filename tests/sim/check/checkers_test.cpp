@@ -48,6 +48,15 @@ class Checkers : public testing::Test {
     log.readings.clear();
   }
 
+  // Broker 1 has led epoch 0 from the start, and broker 2 takes over with a log that ends there.
+  void fail_over(Time at, int end) {
+    const PartitionId partition{key.id, 0};
+    history.node_names = {{NodeId{1}, "broker 1"}, {NodeId{2}, "broker 2"}};
+    history.testimonies = {
+        {0s, NodeId{1}, {Fact::Kind::leads, partition, Offset{0}, LeaderEpoch{0}}},
+        {at, NodeId{2}, {Fact::Kind::leads, partition, Offset{end}, LeaderEpoch{1}}}};
+  }
+
   std::vector<std::string_view> found() const {
     std::vector<std::string_view> names;
     for (const Anomaly& anomaly : check(history)) names.push_back(name_of(anomaly.kind));
@@ -275,6 +284,82 @@ TEST_F(Checkers, Stall) {
   history.calms.clear();
   history.waits_given_up = {{60s, "orders-0 cannot be read"}};
   EXPECT_THAT(found(), ElementsAre("stall"));
+}
+
+TEST_F(Checkers, WritesResumeInTimeWhileTheyAreOwed) {
+  history.sends[0].answered_at = 30s;
+  history.obligations = {{0, 21s, 60s, 10s}, {1, 0s, 60s, 10s}};
+  EXPECT_THAT(found(), IsEmpty());
+  history.obligations[0].from = 19s;
+  EXPECT_THAT(found(), ElementsAre("stall"));
+}
+
+TEST_F(Checkers, AFailureIsNoResumption) {
+  history.obligations = {{0, 0s, 60s, 10s}};
+  for (Time at = 20s; at < 32s; at += 1s) {
+    history.sends.push_back({"orders", 0, 0, at, 100, 7, Outcome::unknown, at + 1s});
+  }
+  EXPECT_THAT(found(), ElementsAre("stall"));
+  for (Send& send : history.sends) send.is_unacceptable = send.outcome == Outcome::unknown;
+  EXPECT_THAT(found(), IsEmpty());
+}
+
+TEST_F(Checkers, ADeposedLeaderAnswersAsOfItsSuccessorsStart) {
+  fail_over(2500ms, 3);
+  log.bounds = {{8s, 9s, Offset{0}, Offset{3}, LeaderEpoch{0}, LeaderEpoch{0}}};
+  log.lookups = {{8s, 9s, Timestamp{3}, {}, {}, LeaderEpoch{0}}};
+  EXPECT_THAT(found(), IsEmpty());
+  log.bounds[0].end = Offset{2};
+  log.lookups[0].target = Timestamp{2};
+  EXPECT_THAT(found(), ElementsAre("offset-regression", "wrong-lookup"));
+}
+
+TEST_F(Checkers, ItsSuccessorHasNoSuchExcuse) {
+  fail_over(2500ms, 3);
+  log.bounds = {{8s, 9s, Offset{0}, Offset{3}, LeaderEpoch{1}, LeaderEpoch{1}}};
+  log.lookups = {{8s, 9s, Timestamp{3}, {}, {}, LeaderEpoch{1}}};
+  EXPECT_THAT(found(), ElementsAre("offset-regression", "wrong-lookup"));
+}
+
+TEST_F(Checkers, OnlyADeposedLeaderMayMissATrim) {
+  fail_over(9s, 5);
+  history.trims = {{key, 0, Offset{2}, 10s, 11s}};
+  start_log_at(2);
+  log.readings.push_back({"auditor 0", 12s, Offset{1}, {{13s, {entry(1, 1)}, LeaderEpoch{0}}}});
+  EXPECT_THAT(found(), IsEmpty());
+  log.readings.back().polls[0].epoch = LeaderEpoch{1};
+  EXPECT_THAT(found(), ElementsAre("resurrected"));
+}
+
+TEST_F(Checkers, RetentionMayGoByTheFastestClockThatThereHasBeen) {
+  start_log_at(3);
+  history.retention["orders"].time = 70s;
+  history.clock_spreads = {{30s, 12s}};
+  EXPECT_THAT(found(), IsEmpty());
+  history.clock_spreads = {{30s, 11s}, {61s, 1h}};
+  EXPECT_THAT(found(), ElementsAre("lost-write"));
+}
+
+TEST_F(Checkers, ANewLeaderMayStillHaveWhatTheOldOneLetExpire) {
+  polls().erase(polls().begin(), polls().begin() + 2);
+  history.retention["orders"].time = 1s;
+  EXPECT_THAT(found(), ElementsAre("unseen"));
+  fail_over(30s, 5);
+  EXPECT_THAT(found(), IsEmpty());
+  history.retention["orders"].time = 2s;
+  EXPECT_THAT(found(), ElementsAre("unseen"));
+}
+
+TEST_F(Checkers, WhatFollowsFromALeadersLossIsPartOfIt) {
+  fail_over(6s, 4);
+  const Fact last{Fact::Kind::appended, {key.id, 0}, Offset{4}, LeaderEpoch{0}, Offset{5}};
+  const Fact commit{Fact::Kind::committed, {key.id, 0}, Offset{5}, LeaderEpoch{0}};
+  const auto before_failover = history.testimonies.begin() + 1;
+  at_end().pop_back();
+  log.bounds = {{8s, 9s, Offset{0}, Offset{4}, LeaderEpoch{1}, LeaderEpoch{1}}};
+  EXPECT_THAT(found(), ElementsAre("lost-write", "offset-regression"));
+  history.testimonies.insert(before_failover, {{4s, NodeId{1}, last}, {4s, NodeId{1}, commit}});
+  EXPECT_THAT(found(), ElementsAre("lost-write"));
 }
 
 TEST_F(Checkers, AssertionAndNodeFailure) {

@@ -27,6 +27,84 @@ TEST(Cluster, AcknowledgedRecordsSurviveEveryWayOfGoingDown) {
   EXPECT_EQ(cluster.node(NodeId{1}).lives(), 4);
 }
 
+TEST(Cluster, AnAcknowledgedRecordSurvivesItsLeader) {
+  Cluster cluster{{.brokers = 3, .seed = 1}};
+  cluster.create_topic("orders");
+  cluster.produce("orders", "a");
+  const NodeId first = cluster.leader_of("orders", 0);
+  EXPECT_EQ(cluster.current_leader({"orders", 0}), first);
+  EXPECT_EQ(cluster.current_followers({"orders", 0}).size(), 2U);
+
+  cluster.power_loss(first, 1min);
+  EXPECT_THAT(cluster.read_all("orders"), ElementsAre("a"));
+  EXPECT_NE(cluster.current_leader({"orders", 0}), first);
+  EXPECT_NE(cluster.current_controller(), first);
+  EXPECT_THAT(cluster.wait_until_whole(1s), testing::Optional(HasSubstr("has not joined")));
+  cluster.await_whole();
+  EXPECT_THAT(check(cluster.history()), IsEmpty());
+}
+
+TEST(Cluster, HasSeparateControllersRacksAndLateBrokers) {
+  Cluster cluster{{.brokers = 3, .controllers = 1, .racks = 2, .late = 1}};
+  cluster.create_topic("orders");
+  EXPECT_EQ(cluster.current_controller(), NodeId{4});
+  EXPECT_EQ(cluster.image().brokers().size(), 2U);
+  cluster.start(NodeId{3});
+  cluster.await_whole();
+  EXPECT_EQ(cluster.image().broker(NodeId{2})->rack, "rack-2");
+  EXPECT_EQ(cluster.image().broker(NodeId{3})->rack, "rack-1");
+}
+
+// Crashes a node as the nemesis would, for a fault that ends at once.
+void strike(Cluster& cluster, FaultKind kind, Actor& node) {
+  node.crash();
+  if (kind == FaultKind::wipe) node.machine().drive().wipe();
+  cluster.on_fault_begun({kind}, {&node});
+  cluster.on_fault_ended({kind}, {&node});
+  node.release();
+}
+
+TEST(Guard, AllowsOneWipeAtATime) {
+  Cluster cluster{{.brokers = 3}};
+  Actor& one = cluster.node(NodeId{1});
+  Actor& two = cluster.node(NodeId{2});
+  EXPECT_FALSE(cluster.may_strike({FaultKind::wipe}, {&one}));
+  cluster.create_topic("orders");
+  cluster.await_whole();
+  EXPECT_TRUE(cluster.may_strike({FaultKind::power_loss}, {&one, &two}));
+  EXPECT_FALSE(cluster.may_strike({FaultKind::wipe}, {&one, &two}));
+  ASSERT_TRUE(cluster.may_strike({FaultKind::wipe}, {&one}));
+
+  strike(cluster, FaultKind::wipe, one);
+  EXPECT_FALSE(cluster.may_strike({FaultKind::wipe}, {&two}));
+  EXPECT_FALSE(cluster.may_strike({FaultKind::corrupt}, {&two}));
+  cluster.await_whole();
+  EXPECT_TRUE(cluster.may_strike({FaultKind::wipe}, {&two}));
+
+  cluster.create_topic("careless", 1, {{"min.insync.replicas", "1"}});
+  EXPECT_FALSE(cluster.may_strike({FaultKind::wipe}, {&two}));
+}
+
+TEST(Guard, KeepsRotAwayFromACachedReplicaThatHasCrashed) {
+  Cluster cluster{{.brokers = 3}};
+  Actor& one = cluster.node(NodeId{1});
+  Actor& two = cluster.node(NodeId{2});
+  cluster.create_topic("orders", 1, {{"write.caching", "true"}});
+  cluster.await_whole();
+  EXPECT_FALSE(cluster.may_strike({FaultKind::power_loss}, {&one, &two}));
+
+  strike(cluster, FaultKind::crash, one);
+  EXPECT_TRUE(cluster.may_strike({FaultKind::power_loss}, {&two}));
+  EXPECT_FALSE(cluster.may_strike({FaultKind::corrupt}, {&two}));
+  cluster.await_whole();
+  ASSERT_TRUE(cluster.may_strike({FaultKind::corrupt}, {&two}));
+
+  // Nobody has found this rot, so it is still there.
+  strike(cluster, FaultKind::corrupt, two);
+  cluster.await_whole();
+  EXPECT_FALSE(cluster.may_strike({FaultKind::crash}, {&one}));
+}
+
 TEST(Cluster, ANodeComesBackWhenTheLastOfItsFaultsEnds) {
   Cluster cluster;
   cluster.crash(NodeId{1}, 5s);
@@ -67,7 +145,7 @@ TEST(Cluster, TriggersCountOnlyTheirOwnEvents) {
   Cluster cluster;
   std::vector<std::string> heard;
   const auto listen_for = [&](const Trigger& trigger, const char* name) {
-    cluster.triggers().arm(trigger, [&heard, name] { heard.emplace_back(name); });
+    cluster.triggers().arm(trigger, [&heard, name](Actor& /*node*/) { heard.emplace_back(name); });
   };
   listen_for({EventKind::response, "Fetch"}, "fetched");
   listen_for({EventKind::response, "Produce", 2}, "answered");
@@ -116,6 +194,33 @@ TEST(Trial, AFaultWithNoLengthLastsUntilTheRunHeals) {
     EXPECT_EQ(send.outcome, Outcome::acknowledged);
     EXPECT_TRUE(send.answered_at < 1010ms || send.answered_at > 4s);
   }
+}
+
+TEST(Trial, ADiskFaultExcusesAFailedStart) {
+  const Trial trial = run_trial(plan_with({{.kind = FaultKind::disk_error, .length = 1s}}), {});
+  EXPECT_THAT(check(trial.history), IsEmpty());
+  EXPECT_THAT(trial.history.events,
+              testing::Contains(testing::Field(&Event::text, HasSubstr("fails to start"))));
+}
+
+TEST(Trial, WritesAreOwedWhileAMajorityIsHealthy) {
+  const auto owed_with_down = [](std::int64_t nodes_down) {
+    Plan plan = plan_with({});
+    plan.duration = 30s;
+    plan.brokers = 3;
+    plan.config = {{"replica.lag.time.max.ms", "1000"}, {"replica.socket.timeout.ms", "1000"}};
+    plan.producers[0] = {.topic = "orders", .rate = 1};
+    plan.producers[0].config = {{"request.timeout.ms", "1000"},
+                                {"socket.connection.setup.timeout.ms", "1000"}};
+    for (std::int64_t id = 1; id <= nodes_down; ++id) {
+      plan.faults.push_back({.at = 3s, .target = {Target::Kind::broker, id}});
+    }
+    const Trial trial = run_trial(plan, {});
+    EXPECT_THAT(check(trial.history), IsEmpty());
+    return trial.history.obligations.size();
+  };
+  EXPECT_EQ(owed_with_down(1), 1U);
+  EXPECT_EQ(owed_with_down(2), 0U);
 }
 
 TEST(Trial, AConsumerThatStartsAtTheEndMissesRecords) {

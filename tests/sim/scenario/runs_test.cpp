@@ -92,16 +92,35 @@ TEST(Determinism, ASeedHasOneHistoryWhetherLoggedExpandedOrNeither) {
   }
 }
 
-TEST(Verdict, ChaosDoesNotSpareAUserWhoCachesWrites) {
-  const Scenario chaos = built_in(
-      "chaos", {"duration=6s", "chaos.faults=power-loss", "topic.config.write.caching=true"});
+TEST(Verdict, ChaosSparesCachedWrites) {
+  const Scenario chaos =
+      built_in("chaos", {"duration=6s", "cluster.brokers=1", R"(chaos.faults=["power-loss"])",
+                         "topic.config.write.caching=true"});
   const RunResult result = run_scenario(chaos, {});
+  EXPECT_TRUE(result.findings.empty()) << story_of(result);
+}
+
+TEST(Verdict, AFaultOfTheScenariosOwnSparesNothing) {
+  const RunResult result = run_scenario(built_in("power-cut-no-fsync", {"expect=[]"}), {});
   EXPECT_FALSE(result.passed());
-  EXPECT_THAT(story_of(result), HasSubstr("chaos, seed 1: lost-write: "));
+  EXPECT_THAT(story_of(result), HasSubstr("power-cut-no-fsync, seed 1: lost-write: "));
   EXPECT_THAT(story_of(result), HasSubstr("s  broker 1 loses power\n"));
-  EXPECT_THAT(story_of(result), testing::EndsWith("replay: reprise sim run chaos --seed 1\n"));
+  EXPECT_THAT(story_of(result),
+              testing::EndsWith("replay: reprise sim run power-cut-no-fsync --seed 1\n"));
   EXPECT_THAT(report_as_json(result, ""), HasSubstr(R"("passed":false)"));
   EXPECT_THAT(report_as_json(result, ""), HasSubstr(R"({"kind":"lost-write","count":)"));
+}
+
+TEST(Story, TellsOfFencingElectionsAndTruncation) {
+  const Scenario scenario = built_in("split-brain", {"producer.rate=5"});
+  const std::string story = report_with_story(run_scenario(scenario, {}), "");
+  std::size_t place = 0;
+  for (const char* words : {"the quorum elects broker", "and producer 0 are cut off",
+                            "the controller fences broker", "leader of orders-0, epoch",
+                            "truncates offsets", "the ISR of orders-0 grows to brokers 1, 2, 3"}) {
+    place = story.find(words, place);
+    ASSERT_NE(place, std::string::npos) << words << '\n' << story;
+  }
 }
 
 TEST(Verdict, AnExpectedAnomalyMustOccur) {

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "sim/cluster/nemesis.hpp"
+
+namespace reprise::sim {
+
+// How long the nodes' timeouts may keep a partition from taking writes, once enough of them are
+// healthy: an election, a lease, an ISR that shrinks, and a follower that gives up on a connection.
+Time failover_time(const Plan& plan);
+
+// Writes into the history when the cluster owes each producer its service, whatever faults are in
+// force: while a majority of the voters and enough replicas of each partition of its topic are
+// healthy, and can talk to each other and to the producer.
+class Obligations {
+ public:
+  Obligations(Cluster& cluster, const Nemesis& nemesis, Clients& clients, const Plan& plan);
+
+  void review(const std::vector<const Spell*>& in_force);
+  // Each fault that begins or ends may set off a failover of its own.
+  void end_all();
+
+ private:
+  // The nodes, as one producer finds them.
+  struct Company {
+    std::vector<NodeId> healthy;
+    // Neither healthy nor gone. Nobody is bound to depose those, and they may hold everybody up.
+    std::vector<NodeId> ailing;
+  };
+
+  struct Creditor {
+    Time bound{};
+    std::optional<Time> owed_since;
+  };
+
+  std::vector<NodeId> healthy_for(const Actor& producer) const;
+  Company company_of(const Actor& producer, const std::vector<const Spell*>& in_force) const;
+  bool can_serve(const Company& company, const std::string& topic) const;
+  void end(std::size_t producer);
+
+  Cluster& cluster_;
+  const Nemesis& nemesis_;
+  Clients& clients_;
+  const Plan& plan_;
+  std::vector<Creditor> creditors_;
+};
+
+}  // namespace reprise::sim

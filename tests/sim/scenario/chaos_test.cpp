@@ -1,0 +1,75 @@
+#include "sim/scenario/chaos.hpp"
+
+#include <set>
+
+#include <gmock/gmock.h>
+
+namespace reprise::sim {
+namespace {
+
+using testing::ElementsAre;
+
+std::vector<Plan> plans_drawn(std::uint64_t count, const std::vector<std::string>& overrides = {}) {
+  const Scenario chaos = read_scenario("chaos", find_built_in("chaos")->text, overrides).value();
+  std::vector<Plan> plans;
+  for (std::uint64_t seed = 1; seed <= count; ++seed) plans.push_back(expand(chaos, seed).plan);
+  return plans;
+}
+
+TEST(ChaosExpansion, LeavesGivenSettingsAlone) {
+  for (const Plan& plan : plans_drawn(
+           30, {"cluster.brokers=4", "cluster.config.log.roll.hours=1",
+                "cluster.config.log.journal.bytes=777", "topic.config.min.insync.replicas=2",
+                "producer.config.request.timeout.ms=50000"})) {
+    EXPECT_EQ(plan.nodes(), 4);
+    EXPECT_EQ(plan.config.at("log.journal.bytes"), "777");
+    EXPECT_FALSE(plan.config.contains("log.roll.ms"));
+    EXPECT_EQ(plan.topics[0].config.at("min.insync.replicas"), "2");
+    EXPECT_EQ(plan.producers[0].config.at("request.timeout.ms"), "50000");
+    for (const Fault& fault : plan.faults) {
+      EXPECT_FALSE(fault.config.contains("segment.ms"));
+      EXPECT_FALSE(fault.config.contains("min.insync.replicas"));
+    }
+  }
+}
+
+TEST(ChaosExpansion, DrawsEveryFaultShapeAndCodec) {
+  std::set<FaultKind> kinds;
+  std::set<std::string> codecs;
+  std::set<std::int64_t> brokers;
+  std::set<std::int64_t> controllers;
+  std::set<std::string> caching;
+  for (Plan& plan : plans_drawn(100)) {
+    for (const Fault& fault : plan.faults) kinds.insert(fault.kind);
+    codecs.insert(plan.producers[0].config.at("compression.type"));
+    brokers.insert(plan.brokers);
+    controllers.insert(plan.controllers);
+    caching.insert(plan.config["log.write.caching"]);
+  }
+  EXPECT_EQ(kinds.size(), fault_names.size());
+  EXPECT_EQ(codecs.size(), 5U);
+  EXPECT_THAT(brokers, ElementsAre(1, 2, 3, 4, 5));
+  EXPECT_THAT(controllers, ElementsAre(0, 1, 3));
+  EXPECT_THAT(caching, testing::IsSupersetOf({"false", "true"}));
+}
+
+TEST(ChaosExpansion, WhatItDrawsReadsBackAsItIs) {
+  const Scenario chaos = read_scenario("chaos", find_built_in("chaos")->text).value();
+  for (std::uint64_t seed = 1; seed <= 60; ++seed) {
+    const std::string text = write_scenario(expand(chaos, seed));
+    const Result<Scenario> again = read_scenario("expanded", text);
+    ASSERT_TRUE(again.ok()) << again.error().message << '\n' << text;
+    EXPECT_EQ(write_scenario(*again), text);
+  }
+}
+
+TEST(ChaosExpansion, FaultsThatNeedCopiesAreGivenThem) {
+  for (const Plan& plan : plans_drawn(20, {"chaos.faults=wipe"})) {
+    EXPECT_TRUE(keeps_two_copies(plan));
+    EXPECT_FALSE(plan.faults.empty());
+    for (const Fault& fault : plan.faults) EXPECT_TRUE(fault.guarded);
+  }
+}
+
+}  // namespace
+}  // namespace reprise::sim
