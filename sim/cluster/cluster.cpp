@@ -142,7 +142,23 @@ std::vector<NodeId> Cluster::ids_of(const std::vector<Actor*>& actors) {
 
 bool Cluster::may_strike(const Fault& fault, const std::vector<Actor*>& victims) {
   look();
-  return wounds_.allow(fault, ids_of(victims));
+  const std::vector<NodeId> ids = ids_of(victims);
+  const auto would_miss = [&](NodeId id) { return !would_notice_rot(id, fault); };
+  if (fault.kind == FaultKind::corrupt && std::ranges::any_of(ids, would_miss)) return false;
+  return wounds_.allow(fault, ids);
+}
+
+// No disk can tell rot from a torn tail in bytes that it synced just before a crash, when it had
+// not yet written down that it had.
+bool Cluster::would_notice_rot(NodeId id, const Fault& fault) {
+  constexpr std::chrono::milliseconds time_to_write_down{100};
+  const TopicImage* topic = lookout_.image().topic(fault.topic);
+  PartitionId log = history_.metadata_log;
+  if (topic != nullptr) log = {topic->id, static_cast<std::int32_t>(fault.partition.value_or(0))};
+  const std::optional<Time> synced = lookout_.last_sync(id, log);
+  const DiskFaults& disk = disk_faults_[id];
+  if (!synced || disk.slowing > 0 || disk.in_force > 0 || node(id).machine().paused()) return false;
+  return world_.now() >= std::max(*synced, disk.slow_until) + time_to_write_down;
 }
 
 void Cluster::on_fault_begun(const Fault& fault, const std::vector<Actor*>& victims) {
@@ -151,6 +167,7 @@ void Cluster::on_fault_begun(const Fault& fault, const std::vector<Actor*>& vict
     if (fault.kind == FaultKind::wipe || garbles(fault)) {
       history_.disk_harms.push_back({world_.now(), id, fault.kind == FaultKind::wipe});
     }
+    if (fault.kind == FaultKind::slow_disk) ++disk_faults_[id].slowing;
     if (!breaks_disk(fault)) continue;
     ++disk_faults_[id].in_force;
     disk_faults_[id].met = true;
@@ -160,7 +177,12 @@ void Cluster::on_fault_begun(const Fault& fault, const std::vector<Actor*>& vict
 void Cluster::on_fault_ended(const Fault& fault, const std::vector<Actor*>& victims) {
   for (const NodeId id : ids_of(victims)) {
     wounds_.end(fault, id);
-    if (breaks_disk(fault)) --disk_faults_[id].in_force;
+    DiskFaults& disk = disk_faults_[id];
+    if (breaks_disk(fault)) --disk.in_force;
+    if (fault.kind != FaultKind::slow_disk) continue;
+    --disk.slowing;
+    const Duration delay = fault.delay.value_or(std::chrono::seconds{1});
+    disk.slow_until = std::max(disk.slow_until, world_.now() + 2 * delay);
   }
 }
 

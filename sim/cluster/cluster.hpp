@@ -100,13 +100,16 @@ class Cluster {
  private:
   struct DiskFaults {
     int in_force = 0;
-    bool met = false;  // Since the node last began to open its folder.
+    int slowing = 0;
+    Time slow_until{};  // What was begun on a slow disk may take this long.
+    bool met = false;   // Since the node last began to open its folder.
   };
 
   void add_node(NodeId id, const ClusterOptions& options);
   void keep_node(const Env& env, Actor& self, const BrokerSettings& settings);
   bool play_node(const Env& env, Actor& self, const BrokerSettings& settings);
   void hear(std::string_view machine, const Fact& fact);
+  bool would_notice_rot(NodeId id, const Fault& fault);
   void release_after(Duration delay, NodeId id);
 
   const Shape shape_;

@@ -42,6 +42,9 @@ void Lookout::on_broker(NodeId id, const Broker* broker) {
 void Lookout::hear(Time now, NodeId id, const Fact& fact) {
   history_.testimonies.push_back({now, id, fact});
   ++nodes_.at(id).deeds;
+  if (fact.kind == Fact::Kind::synced || fact.kind == Fact::Kind::recovered) {
+    nodes_.at(id).last_syncs[fact.partition] = now;
+  }
   if (fact.kind == Fact::Kind::synced) return;
   if (fact.kind != Fact::Kind::appended) look(now);
   if (fact.kind != Fact::Kind::leads && fact.kind != Fact::Kind::committed) {
@@ -114,6 +117,13 @@ void Lookout::follow_seat(Time now, NodeId id) {
   }
   if (seat == Seat::lost) history_.events.push_back({now, shape_.name_of(id) + " votes again"});
   seat = Seat::held;
+}
+
+std::optional<Time> Lookout::last_sync(NodeId id, const PartitionId& partition) const {
+  const Node& node = nodes_.at(id);
+  if (node.broker == nullptr || !node.broker->health()) return std::nullopt;
+  const auto found = node.last_syncs.find(partition);
+  return found == node.last_syncs.end() ? Time{} : found->second;
 }
 
 bool Lookout::votes(NodeId id) const {

@@ -37,6 +37,8 @@ class Lookout {
   // This rises with all that a node does once it has claimed its data folder.
   std::int64_t deeds(NodeId id) const { return nodes_.at(id).deeds; }
   int damage_reports(NodeId id) const { return nodes_.at(id).damage_reports; }
+  // When it last synced that log. Nothing unless it runs, and its disk has not failed.
+  std::optional<Time> last_sync(NodeId id, const PartitionId& partition) const;
   // Whether it runs and votes; and whether it voted when it last ran.
   bool votes(NodeId id) const;
   bool has_seat(NodeId id) const { return nodes_.at(id).seat == Seat::held; }
@@ -56,6 +58,7 @@ class Lookout {
     std::int64_t deeds = 0;
     int damage_reports = 0;
     std::map<PartitionId, Offset> log_ends;
+    std::map<PartitionId, Time> last_syncs;
     std::set<PartitionId> damaged;
     Seat seat = Seat::none_yet;
   };

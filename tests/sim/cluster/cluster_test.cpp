@@ -97,6 +97,7 @@ TEST(Guard, KeepsRotAwayFromACachedReplicaThatHasCrashed) {
   EXPECT_TRUE(cluster.may_strike({FaultKind::power_loss}, {&two}));
   EXPECT_FALSE(cluster.may_strike({FaultKind::corrupt}, {&two}));
   cluster.await_whole();
+  cluster.world().run_for(1s);
   ASSERT_TRUE(cluster.may_strike({FaultKind::corrupt}, {&two}));
 
   // Nobody has found this rot, so it is still there.
