@@ -254,4 +254,15 @@ SettingLayers Broker::layers_under(const SettingValues& topic_settings) const {
           settings_.values};
 }
 
+Result<void> recover_quorum(const Env& env, const BrokerSettings& settings) {
+  const std::string identity = path_in(settings.log_dir, FolderIdentity::file_name);
+  if (!TRY(await(env, env.disk.exists(identity)))) {
+    return fail(ErrorCode::kafka_storage_error, "{} is not a node's data folder; check log.dirs",
+                settings.log_dir);
+  }
+  const std::unique_ptr<DataFolder> folder =
+      TRY(DataFolder::open(env, folder_settings_of(settings)));
+  return make_sole_voter(env, *folder);
+}
+
 }  // namespace reprise

@@ -124,4 +124,7 @@ class Broker {
   Scope tasks_;
 };
 
+// Makes this stopped node the only voter of its cluster, for when a majority is lost for good.
+Result<void> recover_quorum(const Env& env, const BrokerSettings& settings);
+
 }  // namespace reprise

@@ -11,6 +11,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
+#include "real/cli/cluster_recover.hpp"
 #include "real/cli/exit_status.hpp"
 #include "real/cli/serve.hpp"
 #include "real/cli/settings_reference.hpp"
@@ -37,6 +38,13 @@ Examples:
   reprise serve --json --set listeners=PLAINTEXT://127.0.0.1:0 --set http.listener=
   KAFKA_LOG_RETENTION_HOURS=24 reprise serve server.properties --check)";
 
+constexpr const char* recover_examples =
+    R"(For when a majority of the voters is lost for good. Stop every node, and run this on the surviving
+controller whose metadata log is the longest. docs/quorum.md has the steps.
+
+Examples:
+  reprise cluster recover server.properties --accept-loss)";
+
 constexpr const char* settings_examples = R"(Examples:
   reprise settings | grep retention
   reprise settings --json)";
@@ -45,7 +53,7 @@ constexpr const char* sim_examples = R"(Examples:
   reprise sim list
   reprise sim run chaos --seeds 1..1000
   reprise sim run chaos --seed 7 --logs
-  reprise sim run power-cut --set topic.config.write.caching=true)";
+  reprise sim run split-brain)";
 
 constexpr const char* safeguards_examples = R"(Examples:
   reprise sim safeguards
@@ -58,6 +66,7 @@ class CommandLine {
     program_.set_version_flag("--version", version);
     program_.require_subcommand(0, 1);
     add_serve();
+    add_cluster();
     add_settings();
     add_sim();
   }
@@ -94,11 +103,15 @@ class CommandLine {
     return command.add_option(names, values, meaning)->allow_extra_args(false);
   }
 
+  static void add_node_options(CLI::App& command, NodeOptions& options) {
+    command.add_option("file", options.file, "Settings, as Java properties")->type_name("FILE");
+    add_repeated(command, "--set,--override", options.overrides, "One setting; may be repeated")
+        ->type_name("KEY=VALUE");
+  }
+
   void add_serve() {
     CLI::App& command = add_command(program_, "serve", "Run a broker", serve_examples);
-    command.add_option("file", serve_.file, "Settings, as Java properties")->type_name("FILE");
-    add_repeated(command, "--set,--override", serve_.overrides, "One setting; may be repeated")
-        ->type_name("KEY=VALUE");
+    add_node_options(command, serve_);
     command.add_option("--log-level", log_level_, "The least that is logged (info)")
         ->check(CLI::IsMember({"debug", "info", "warning", "error"}));
     command.add_flag("--check", serve_.check, "Check the settings and print them; start nothing");
@@ -111,6 +124,17 @@ class CommandLine {
       serve_.log_level = levels.at(log_level_);
       return serve(serve_);
     };
+  }
+
+  void add_cluster() {
+    CLI::App& cluster = add_command(program_, "cluster", "Operate a cluster", recover_examples);
+    CLI::App& recover = add_command(cluster, "recover", "Make a stopped controller the only voter",
+                                    recover_examples);
+    add_node_options(recover, recover_);
+    recover.add_flag("--accept-loss", recover_.accepts_loss,
+                     "Give up the metadata that only the other voters had");
+    recover.add_flag("--json", recover_.json, "Print the new voters as JSON");
+    actions_[&recover] = [this] { return cluster_recover(recover_); };
   }
 
   void add_settings() {
@@ -158,6 +182,7 @@ class CommandLine {
   CLI::App program_{"A Kafka-protocol broker whose every failure can be replayed.", "reprise"};
   std::map<const CLI::App*, std::function<int()>> actions_;
   ServeOptions serve_;
+  RecoverOptions recover_;
   SimRunOptions sim_run_;
   std::string log_level_ = "info";
   bool json_ = false;

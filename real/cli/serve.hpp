@@ -1,16 +1,11 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "core/env/logger.hpp"
+#include "real/cli/node_options.hpp"
 
 namespace reprise::cli {
 
-struct ServeOptions {
-  std::optional<std::string> file;
-  std::vector<std::string> overrides;  // KEY=VALUE
+struct ServeOptions : NodeOptions {
   Level log_level = Level::info;
   bool check = false;  // Print the settings that would apply, and start nothing.
   bool json = false;
