@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
+#include "core/controller/placement.hpp"
 #include "core/metadata/setting_descriptions.hpp"
 #include "net/kafka/admin_request.hpp"
 #include "net/kafka/handlers.hpp"
@@ -83,7 +84,7 @@ TopicShape planned_shape(const Broker& broker, const NewTopic& topic) {
   } else if (broker.settings().default_replication_factor > 0) {
     shape.replicas = broker.settings().default_replication_factor;
   } else {
-    shape.replicas = std::min<std::int64_t>(3, std::ssize(broker.image().brokers()));
+    shape.replicas = usual_replica_count(broker.image());
   }
   return shape;
 }

@@ -50,14 +50,11 @@ DescribeQuorumResponse no_such_quorum(const wire::DescribeQuorumRequest& request
   return response;
 }
 
-Result<void> check_voter_change(const Broker& broker, const auto& request) {
-  const std::string cluster = to_string(broker.cluster_id());
-  if (request.cluster_id && *request.cluster_id != cluster) {
-    return fail(ErrorCode::inconsistent_cluster_id, "this is cluster {}, not {}", cluster,
-                quote(*request.cluster_id));
-  }
-  if (request.voter.known() && request.directory.known()) return {};
-  return Error{ErrorCode::invalid_request, "a voter needs a node id and a directory id"};
+Result<void> check_cluster_id(const Broker& broker, const std::optional<std::string>& expected) {
+  const std::string actual = to_string(broker.cluster_id());
+  if (!expected || *expected == actual) return {};
+  return fail(ErrorCode::inconsistent_cluster_id, "this is cluster {}, not {}", actual,
+              quote(*expected));
 }
 
 Result<Address> address_of_new_voter(const BrokerSettings& settings,
@@ -74,7 +71,7 @@ Result<Address> address_of_new_voter(const BrokerSettings& settings,
 }
 
 Result<void> add_raft_voter(const Context& context, const wire::AddRaftVoterRequest& request) {
-  TRY(check_voter_change(context.broker, request));
+  TRY(check_cluster_id(context.broker, request.cluster_id));
   const Address address = TRY(address_of_new_voter(context.broker.settings(), request.listeners));
   return context.broker.quorum().add_voter({request.voter, request.directory, address},
                                            AdminRequest{context, request.timeout_ms}.deadline());
@@ -82,7 +79,7 @@ Result<void> add_raft_voter(const Context& context, const wire::AddRaftVoterRequ
 
 Result<void> remove_raft_voter(const Context& context,
                                const wire::RemoveRaftVoterRequest& request) {
-  TRY(check_voter_change(context.broker, request));
+  TRY(check_cluster_id(context.broker, request.cluster_id));
   return context.broker.quorum().remove_voter(request.voter, request.directory,
                                               AdminRequest{context}.deadline());
 }
