@@ -113,11 +113,10 @@ void Greeter::on_failure(const Address& address, const Error& error) {
 void Greeter::consider_founding() {
   const bool is_busy = raft_.role() == Raft::Role::candidate || raft_.is_alone() ||
                        raft_.reign(member_.now()).leader.node.known();
-  if (is_busy || member_.store().has_belonged()) return;
-  const bool has_begun = member_.metadata().end() > Offset{0};
-  std::optional<VoterSet> founders = roll_call_.founders(raft_.self(), has_begun);
+  if (is_busy) return;
+  std::optional<VoterSet> founders = roll_call_.founders(own_greeting(), raft_.voters());
   if (!founders) return;
-  if (has_begun) env_.probes.reached("an unfinished founding is carried on");
+  if (raft_.voters().size() > 0) env_.probes.reached("an unfinished founding is carried on");
   roll_call_.forget_answers();
   member_.settle();
   raft_.found(std::move(*founders), member_.now());
@@ -125,7 +124,8 @@ void Greeter::consider_founding() {
 }
 
 QuorumGreeting Greeter::own_greeting() const {
-  return {raft_.self(), raft_.reign(member_.now()), member_.is_blank() && raft_.takes_part()};
+  return {raft_.self(), raft_.reign(member_.now()), member_.is_blank() && raft_.takes_part(),
+          member_.metadata().tip()};
 }
 
 const VoterSet& Greeter::last_known_voters() const {

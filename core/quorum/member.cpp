@@ -158,7 +158,7 @@ void QuorumMember::report_leader(const Reign& reign) const {
 }
 
 bool QuorumMember::is_blank() const {
-  return metadata().end() == Offset{0} && !store_.has_belonged() && !is_out_of_order();
+  return !store_.has_belonged() && !is_out_of_order();
 }
 
 Offset QuorumMember::synced() const {

@@ -42,12 +42,15 @@ struct QuorumGreeting {
 
   Voter from;
   Reign reign;
+  // It knows of no cluster. Its log is empty, or holds a founding that may never be committed.
   bool is_blank = false;
+  LogTip tip;
 
   void fields(auto& f) {
     f(from);
     f(reign);
     f(is_blank);
+    f(tip);
   }
 };
 

@@ -164,7 +164,7 @@ Result<void> Quorum::propose(LeaderEpoch epoch, const std::vector<Bytes>& entrie
   return appended;
 }
 
-// A leader that hands over resigns in the very step that commits its last record.
+// A leader that hands over may have resigned before the writer of its last record wakes.
 Result<void> Quorum::wait_until_committed(LeaderEpoch epoch, Offset end) {
   const auto still_leads = [&] { return member().leadership_in(epoch) != nullptr; };
   const bool led = still_leads();

@@ -19,7 +19,7 @@ void Raft::on_log(const OwnLog& log, const VoterSet& voters, Instant now) {
   if (stand_at_ == Instant::max()) stand_at_ = now + turn();
   if (!leadership_) return;
   leadership_->on_own_log(voters_, log.tip.end, log.synced);
-  if (hand_over_by_ && is_drained(now)) resign(now);
+  if (hand_over_by_ && is_drained(now)) hand_over_by_ = now;
 }
 
 void Raft::on_vote_saved(const Vote& vote, Instant now) {

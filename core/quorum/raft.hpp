@@ -32,7 +32,7 @@ struct OwnLog {
   Offset synced{0};
   // It is being cut or replaced, so its tip is nothing to stand on.
   bool is_in_flux = false;
-  // It is empty, and so is the data folder around it.
+  // The data folder around it belongs to no cluster.
   bool is_blank = false;
 };
 

@@ -20,7 +20,7 @@ std::vector<PeerAddress> RollCall::contacts() const {
 }
 
 void RollCall::on_answer(const Address& address, const QuorumGreeting& answer) {
-  answers_[address] = {answer.is_blank ? Kind::blank : Kind::member, answer.from};
+  answers_[address] = {answer.is_blank ? Kind::blank : Kind::member, answer};
 }
 
 void RollCall::on_own_answer(const Address& address) {
@@ -37,16 +37,21 @@ bool RollCall::on_other_cluster(const Address& address) {
   return std::exchange(answers_[address].kind, Kind::foreign) != Kind::foreign;
 }
 
-// The lowest-numbered voter begins. If disks are wiped before the founding is committed, the voters
-// that it lists may have no majority left; whoever alone still holds it then carries it on.
-std::optional<VoterSet> RollCall::founders(const Voter& self, bool has_begun) const {
-  if (std::ranges::find(named_, self_, &PeerAddress::node) == named_.end()) return std::nullopt;
-  VoterSet founders{{self}};
+// The lowest-numbered voter begins. If disks are wiped before that founding is committed, the
+// voters that it lists may have no majority left. Then whoever holds the most of it carries it on.
+std::optional<VoterSet> RollCall::founders(const QuorumGreeting& own,
+                                           const VoterSet& in_log) const {
+  const bool is_named = std::ranges::find(named_, self_, &PeerAddress::node) != named_.end();
+  if (!is_named || !own.is_blank) return std::nullopt;
+  VoterSet founders{{own.from}};
   for (const PeerAddress& peer : contacts()) {
     if (!names_voters_ || !answered(peer.address, Kind::blank)) return std::nullopt;
-    if (peer.node < self_ && !has_begun) return std::nullopt;
-    founders = founders.with({peer.node, answers_.at(peer.address).from.directory, peer.address});
+    const QuorumGreeting& other = answers_.at(peer.address).greeting;
+    if (other.tip > own.tip || (other.tip == own.tip && peer.node < self_)) return std::nullopt;
+    founders = founders.with({peer.node, other.from.directory, peer.address});
   }
+  const auto has_seat = [&](const Voter& voter) { return founders.seat_of(voter.node) != nullptr; };
+  if (!std::ranges::all_of(in_log, has_seat)) return std::nullopt;
   return founders;
 }
 

@@ -27,9 +27,9 @@ class RollCall {
   bool on_other_cluster(const Address& address);
   void forget_answers() { answers_.clear(); }
 
-  // The first voters, if this node should found the cluster now. For one that knows of no cluster.
-  // It `has_begun` if its log holds a founding that it does not know to be committed.
-  std::optional<VoterSet> founders(const Voter& self, bool has_begun) const;
+  // The first voters, if the node that greets so should found the cluster now. `in_log` are the
+  // voters of an unfinished founding, if it holds one.
+  std::optional<VoterSet> founders(const QuorumGreeting& own, const VoterSet& in_log) const;
 
   // Whether the settings name another cluster than that of these voters.
   bool is_stranger(const VoterSet& voters) const;
@@ -38,7 +38,7 @@ class RollCall {
   enum class Kind { silent, blank, member, foreign };
   struct Answer {
     Kind kind = Kind::silent;
-    Voter from;
+    QuorumGreeting greeting;
   };
 
   bool answered(const Address& address, Kind kind) const;
