@@ -1,4 +1,4 @@
-// A whole node in a simulated world, and clients that speak to it in bare requests.
+// Whole nodes in a simulated world, and clients that speak to them in bare requests.
 //
 //   TestNode node{{{"num.partitions", "3"}}};
 //   node.create_topic("orders");
@@ -7,6 +7,7 @@
 
 #include <functional>
 #include <ostream>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,7 +35,7 @@ namespace reprise::kafka {
 // One connection, for use in a task.
 class TestClient {
  public:
-  explicit TestClient(const Env& client_env);
+  explicit TestClient(const Env& client_env, const std::string& host = "broker");
 
   template <class Request>
   wire::Ticket<Request> send(const Request& request,
@@ -74,16 +75,9 @@ class TestClient {
   wire::Channel channel_;
 };
 
-class TestNode {
+// What one node and a cluster have in common. Requests go to one of the brokers.
+class TestWorld {
  public:
-  static constexpr NodeId id{1};
-
-  // Listens on broker:9092 and keeps its data in "data", unless the settings say otherwise.
-  explicit TestNode(const SettingValues& settings = {}, std::uint64_t seed = 1);
-
-  // Kills the node if it is running, and waits until it serves again.
-  void restart();
-
   // Runs the story in a task on another machine. Further clients can be made from `client.env`.
   void with_client(const std::function<void(TestClient& client)>& story);
 
@@ -106,14 +100,68 @@ class TestNode {
   std::vector<std::string> logged(Level level = Level::warning) const;
 
   sim::World& world() { return world_; }
-  sim::Machine& machine() { return world_.machine("broker"); }
+
+ protected:
+  TestWorld(std::uint64_t seed, std::string host_to_call);
+
+  // Kills what runs there. Later settings win.
+  void boot(const std::string& host, const std::vector<SettingValues>& settings);
+  void wait_until_all_serve();
+  void send_calls_to(std::string host) { host_to_call_ = std::move(host); }
 
  private:
-  BrokerSettings settings_;
+  std::string host_to_call_;
   std::vector<std::pair<Level, std::string>> log_;
-  bool serving_ = false;
+  std::set<std::string> starting_;
   sim::World world_;
 };
+
+class TestNode : public TestWorld {
+ public:
+  static constexpr NodeId id{1};
+
+  // Listens on broker:9092 and keeps its data in "data", unless the settings say otherwise.
+  explicit TestNode(SettingValues settings = {}, std::uint64_t seed = 1);
+
+  // Kills the node if it is running, and waits until it serves again.
+  void restart();
+
+  sim::Machine& machine() { return world().machine("broker"); }
+
+ private:
+  SettingValues settings_;
+};
+
+// Brokers 1 to 3 on "broker-1" and so on, and the only voter, 9, on "controller".
+class TestCluster : public TestWorld {
+ public:
+  static constexpr std::chrono::seconds lease{3};
+
+  TestCluster();
+
+  static std::string host_of(int broker) { return "broker-" + std::to_string(broker); }
+  sim::Machine& machine(int broker) { return world().machine(host_of(broker)); }
+
+  // From now on, requests go to this broker.
+  TestCluster& at(int broker);
+
+  // Both wait until it serves. The second is node 8, on "spare", and no voter.
+  void restart(int broker, const SettingValues& settings = {});
+  void start_spare_controller();
+  // From the other nodes, but not from clients.
+  sim::Remedy cut_off(int broker);
+
+  // With one partition, which the first replica leads. Returns when all brokers know of it.
+  TopicId place_topic(const std::string& name, std::vector<NodeId> replicas,
+                      std::vector<wire::ConfigValue> configs = {});
+  // Of the first topic, as the broker tells it.
+  wire::MetadataResponse::Partition partition();
+  // Asks again and again, for up to a minute.
+  bool eventually(const std::function<bool()>& holds);
+  bool comes_to_be_led_by(NodeId leader);
+};
+
+std::vector<NodeId> nodes(const std::vector<int>& ids);
 
 // Records with these values, keys, and timestamps from `time` on.
 Bytes batch_of(const std::vector<std::string>& values, Compression codec = Compression::none,
