@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -71,6 +72,10 @@ void Lookout::follow_log(Time now, NodeId id, const Fact& fact) {
   if (const auto sentence = narrate_fact(shape_.name_of(id), log, fact, end)) {
     history_.events.push_back({now, *sentence, log});
   }
+  const bool is_blow = fact.kind == Fact::Kind::damaged || fact.kind == Fact::Kind::created;
+  if (is_blow && fact.partition == history_.metadata_log && !votes(id)) {
+    node.awaits_readmission = node.has_ever_voted;
+  }
   if (fact.kind != Fact::Kind::damaged) {
     end = fact.offset;
     node.damaged.erase(fact.partition);
@@ -110,13 +115,12 @@ void Lookout::adopt(Time now, const Broker& broker) {
 }
 
 void Lookout::follow_seat(Time now, NodeId id) {
-  Seat& seat = nodes_.at(id).seat;
-  if (!votes(id)) {
-    if (seat == Seat::held) seat = Seat::lost;
-    return;
-  }
-  if (seat == Seat::lost) history_.events.push_back({now, shape_.name_of(id) + " votes again"});
-  seat = Seat::held;
+  Node& node = nodes_.at(id);
+  node.has_seat = votes(id);
+  if (!node.has_seat) return;
+  node.has_ever_voted = true;
+  if (!std::exchange(node.awaits_readmission, false)) return;
+  history_.events.push_back({now, shape_.name_of(id) + " is readmitted to the quorum"});
 }
 
 std::optional<Time> Lookout::last_sync(NodeId id, const PartitionId& partition) const {

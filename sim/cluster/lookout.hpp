@@ -41,7 +41,7 @@ class Lookout {
   std::optional<Time> last_sync(NodeId id, const PartitionId& partition) const;
   // Whether it runs and votes; and whether it voted when it last ran.
   bool votes(NodeId id) const;
-  bool has_seat(NodeId id) const { return nodes_.at(id).seat == Seat::held; }
+  bool has_seat(NodeId id) const { return nodes_.at(id).has_seat; }
   bool all_know(const TopicKey& topic) const;
 
   // Nothing if the node has joined, holds its places in every ISR, and votes if it should.
@@ -51,8 +51,6 @@ class Lookout {
   RollCall call_roll(Time now) const;
 
  private:
-  enum class Seat { none_yet, held, lost };
-
   struct Node {
     const Broker* broker = nullptr;
     std::int64_t deeds = 0;
@@ -60,7 +58,9 @@ class Lookout {
     std::map<PartitionId, Offset> log_ends;
     std::map<PartitionId, Time> last_syncs;
     std::set<PartitionId> damaged;
-    Seat seat = Seat::none_yet;
+    bool has_seat = false;
+    bool has_ever_voted = false;
+    bool awaits_readmission = false;
   };
 
   void follow_log(Time now, NodeId id, const Fact& fact);

@@ -168,6 +168,7 @@ class Stage {
   }
 
   void stop_nodes() {
+    const std::size_t told = history_.events.size();
     for (Actor& node : cluster_.nodes()) node.stop();
     world_.run_until([&] { return std::ranges::none_of(cluster_.nodes(), &Actor::running); },
                      history_.patience);
@@ -175,6 +176,8 @@ class Stage {
       if (!node.running()) continue;
       history_.node_failures.push_back({world_.now(), node.name() + " does not stop"});
     }
+    // How the nodes hand over to each other as they go is worth telling only if one fails to.
+    if (history_.node_failures.empty()) history_.events.resize(told);
   }
 
   void give_up(std::string text) {

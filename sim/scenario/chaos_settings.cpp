@@ -56,7 +56,7 @@ void draw_timeouts(SettingValues& config, const Mix& mix, Random& random) {
                                   {"replica.lag.time.max.ms", 1000},
                                   {"replica.socket.timeout.ms", 1000}};
   const int percent =
-      mix.siege ? pick(random, {50, 100}) : pick(random, {0, 35, 100, 100, 100, 200});
+      mix.siege ? pick(random, {50, 70}) : pick(random, {0, 35, 100, 100, 100, 200});
   const auto is_given = [&](const Timeout& timeout) { return config.contains(timeout.name); };
   if (percent == 0 || std::ranges::any_of(timeouts, is_given)) return;
   for (const auto& [name, brisk_ms] : timeouts) {
@@ -87,7 +87,7 @@ void draw_producer_settings(SettingValues& config, const Mix& mix, Random& rando
     draw_client_setting(config, name, choices, random, producer_settings);
   };
   draw("compression.type", {"none", "gzip", "snappy", "lz4", "zstd"});
-  draw("batch.size", {"0", "600", "16384"});
+  draw("batch.size", {"0", "600", "16384", "16384"});
   draw("linger.ms", {"0", "5", "100"});
   draw("retry.backoff.ms", {"5", "100"});
   if (mix.siege) draw("request.timeout.ms", {"400", "1000"});
