@@ -4,6 +4,11 @@
 #include "core/quorum/raft.hpp"
 
 namespace reprise {
+namespace {
+
+constexpr int election_timeouts_for_a_founding = 30;
+
+}  // namespace
 
 bool Raft::may_stand() const {
   return would_lead() && !log_.is_in_flux && voters_.contains(key_of(self_));
@@ -47,7 +52,10 @@ void Raft::stand(Ballot ballot, VoterSet electorate, Instant now) {
   role_ = Role::candidate;
   awaits_outcome_ = true;
   candidacy_ = Candidacy{ballot, std::move(electorate), {{self_.node, true}}};
-  stand_at_ = now + timing_.election_timeout + jitter(timing_.election_timeout);
+  // A founder has no rival, and no pre-vote to keep it from starting over before slow voters
+  // answer.
+  const int patience = may_stand() ? 1 : election_timeouts_for_a_founding;
+  stand_at_ = now + patience * timing_.election_timeout + jitter(timing_.election_timeout);
   canvass_at_ = now;
   canvass_pause_ = timing_.stagger();
   count_votes(now);

@@ -125,6 +125,15 @@ TEST_F(Founding, WaitsForEveryListedVoter) {
   EXPECT_EQ(quorum(4).cluster_id(), cluster_id);
 }
 
+TEST_F(Founding, WaitsForSlowDisks) {
+  start({2, 3});
+  world.run_for(1s);
+  machine(3).drive().afflict({.delay = 2s});
+  start(1);
+  EXPECT_EQ(await_leader(), 1);
+  EXPECT_EQ(quorum(1).epoch().value, 1);
+}
+
 TEST_F(Founding, ByBootstrapServersIsOnlyForAListOfOneself) {
   make_spare(2);
   start(2);

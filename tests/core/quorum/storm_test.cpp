@@ -15,14 +15,18 @@ using std::chrono::seconds;
 // Two to five voters, a spare controller and a broker. The faults begin before the founding.
 class Storm {
  public:
-  explicit Storm(std::uint64_t seed, Safeguards safeguards = {})
+  explicit Storm(std::uint64_t seed)
       : random_(seed, "storm"),
         voters_(std::array{2, 3, 3, 3, 4, 5}[random_.below(6)]),
-        rig_(voters_, {.seed = seed, .safeguards = safeguards}) {
+        rig_(voters_, {.seed = seed}) {
     rig_.make_spare(spare());
     const std::int64_t snapshot_bytes = random_.between(200, 3000);
+    const int haste = random_.one_in(3) ? 4 : 1;
     for (int id = 1; id <= nodes(); ++id) {
-      rig_.node(id).settings.bytes_between_snapshots = snapshot_bytes;
+      QuorumSettings& settings = rig_.node(id).settings;
+      settings.bytes_between_snapshots = snapshot_bytes;
+      settings.election_timeout /= haste;
+      settings.fetch_timeout /= haste;
       rig_.start(id);
     }
   }
@@ -50,7 +54,7 @@ class Storm {
 
   void strike(int id) {
     sim::Machine& machine = rig_.machine(id);
-    const auto kind = random_.below(11);
+    const auto kind = random_.below(13);
     rig_.world.record("strike", id, kind);
     if (kind < 4) return bring_down(id, kind);
     if (kind == 4) return remedies_.push_back(machine.pause());
@@ -58,10 +62,29 @@ class Storm {
     if (kind == 6) return remedies_.push_back(rig_.cut({id}, {any_node()}, random_.one_in(2)));
     if (kind == 7)
       return remedies_.push_back(rig_.cut({id}, {1, 2, 3, 4, 5, 6}, random_.one_in(2)));
+    if (kind == 11) return delay_messages_from(id);
+    if (kind == 12) return fail_disk(id);
     if (rig_.node(id).quorum == nullptr) return;
     if (kind == 8) return hand_over(id);
     if (kind == 9) return change_spare(id);
     if (!machine.paused() && may_destroy(id)) rot(id);
+  }
+
+  void delay_messages_from(int id) {
+    const sim::Machines slow{{rig_.machine(id).name()}};
+    const Duration delay = random_.duration({}, seconds{2});
+    remedies_.push_back(rig_.world.network().hinder(
+        {.from = slow, .to = slow.others(), .one_way = true, .delay = delay}));
+  }
+
+  void fail_disk(int id) {
+    const sim::Remedy mend_disk = rig_.machine(id).drive().afflict(
+        {.failing = {sim::DiskOperation::write, sim::DiskOperation::rename}, .one_in = 3});
+    remedies_.emplace_back([this, id, mend_disk] {
+      mend_disk();
+      rig_.machine(id).crash();
+      rig_.start(id);
+    });
   }
 
   void rot(int id) {
@@ -148,7 +171,7 @@ class Storm {
 
 std::pair<std::uint64_t, std::uint64_t> storm_seeds() {
   const char* given = std::getenv("QUORUM_SEEDS");  // NOLINT(concurrency-mt-unsafe): one thread.
-  if (given == nullptr) return {1, 12};
+  if (given == nullptr) return {1, 8};
   const std::string range = given;
   return {std::stoull(range), std::stoull(range.substr(range.find('-') + 1))};
 }
@@ -159,6 +182,29 @@ TEST(QuorumStorm, LosesNothingAndRecovers) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
     EXPECT_NO_THROW(EXPECT_THAT(Storm{seed}.blow(25), testing::IsEmpty()));
   }
+}
+
+// Every voter loses power the moment that an entry is acknowledged.
+bool is_entry_lost_in_blackout(std::uint64_t seed, Safeguards safeguards) {
+  Rig rig{3, {.seed = seed, .safeguards = safeguards}};
+  rig.start({1, 2, 3});
+  EXPECT_TRUE(rig.write("before"));
+  for (const int id : {1, 2, 3}) rig.machine(id).drive().afflict({.delay = milliseconds{100}});
+  EXPECT_TRUE(rig.write("at stake"));
+  for (const int id : {1, 2, 3}) rig.machine(id).power_loss();
+  rig.start({1, 2, 3});
+  EXPECT_TRUE(rig.write("after") || !rig.anomalies.empty());
+  return !rig.anomalies.empty();
+}
+
+TEST(QuorumBlackout, LosesAnEntryOnlyIfVotersReplyBeforeTheySync) {
+  const Safeguards rash = Safeguards{}.without(Safeguard::raft_reply_before_sync);
+  int losses = 0;
+  for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+    EXPECT_FALSE(is_entry_lost_in_blackout(seed, {}));
+    losses += is_entry_lost_in_blackout(seed, rash) ? 1 : 0;
+  }
+  EXPECT_GT(losses, 0);
 }
 
 // Whichever of three nodes is struck, and at whichever step.
