@@ -56,6 +56,16 @@ TEST(ClientMetadata, IgnoresAnOlderLeaderOfTheSameTopic) {
   EXPECT_EQ(leader_after(1, 1, 5), 1);
   EXPECT_EQ(leader_after(1, 2, 4), 1);
   EXPECT_EQ(leader_after(2, 2, 0), 2);
+  EXPECT_EQ(leader_after(1, 2, 4), 1);
+
+  metadata.apply({.brokers = {{NodeId{2}}},
+                  .topics = {{.error = ErrorCode::unknown_topic_or_partition, .name = "orders"}}});
+  EXPECT_FALSE(metadata.route({"orders", 0}));
+  EXPECT_EQ(leader_after(1, 2, 4), 1);
+
+  EXPECT_FALSE(metadata.follow_hint({"orders", 0}, Uuid{{1}}, {{NodeId{2}, LeaderEpoch{5}}}));
+  EXPECT_TRUE(metadata.follow_hint({"orders", 0}, Uuid{{1}}, {{NodeId{2}, LeaderEpoch{6}}}));
+  EXPECT_EQ(leader_after(1, 1, 5), 2);
 }
 
 TEST(ConsumerCursor, SkipsWhatPrecedesItWaitsForWhatIsCutAndRefusesWhatIsCorrupt) {

@@ -43,15 +43,47 @@ class Queue : public testing::Test {
   std::vector<std::string> fates;
 };
 
-TEST_F(Queue, SendsToARecreatedTopicOnlyWhenTheDeletedOneHasAnswered) {
-  constexpr TopicId deleted{{1}};
-  constexpr TopicId recreated{{2}};
+constexpr Route usual{TopicId{{1}}, {NodeId{1}}};
+constexpr Route to_new_leader{TopicId{{1}}, {NodeId{2}}};
+constexpr Route to_namesake{TopicId{{2}}, {NodeId{1}}};
+
+TEST_F(Queue, TakesAnotherRouteOnlyWhenTheLastHasAnswered) {
   add(2);
-  const BatchHandle first = queue.take(deleted);
-  EXPECT_TRUE(queue.may_send_to(deleted));
-  EXPECT_FALSE(queue.may_send_to(recreated));
+  const BatchHandle first = queue.take(usual);
+  EXPECT_TRUE(queue.may_send_by(usual));
+  EXPECT_FALSE(queue.may_send_by(to_new_leader));
+  EXPECT_FALSE(queue.may_send_by(to_namesake));
   fail(first, ErrorCode::unknown_topic_id);
-  EXPECT_TRUE(queue.may_send_to(recreated));
+  EXPECT_TRUE(queue.may_send_by(to_namesake));
+}
+
+TEST_F(Queue, ARecreatedTopicGetsOneBatchAtATimeUntilItHasTakenOne) {
+  add(4);
+  queue.succeed(queue.take(usual), usual.topic_id, Offset{0}, {});
+  const BatchHandle first = queue.take(to_namesake);
+  EXPECT_FALSE(queue.may_send_by(to_namesake));
+  queue.succeed(first, to_namesake.topic_id, Offset{0}, {});
+  queue.take(to_namesake);
+  EXPECT_TRUE(queue.may_send_by(to_namesake));
+}
+
+TEST_F(Queue, ABatchThatOneTopicMayHoldIsNotRenumberedForItsNamesake) {
+  add(1);
+  fail(queue.take(usual), ErrorCode::request_timed_out);
+  fail(queue.take(to_namesake), ErrorCode::out_of_order_sequence_number);
+  EXPECT_THAT(fates, ElementsAre("unknown"));
+}
+
+TEST_F(Queue, AnErrorThatCanFollowAnAppendLeavesTheFateUnknown) {
+  settings.retries = 1;
+  for (const ErrorCode code : {ErrorCode::not_leader_or_follower, ErrorCode::request_timed_out,
+                               ErrorCode::not_enough_replicas_after_append,
+                               ErrorCode::kafka_storage_error, ErrorCode::not_enough_replicas}) {
+    add(1);
+    fail(queue.take(), code);
+    fail(queue.take(), ErrorCode::not_enough_replicas);
+  }
+  EXPECT_THAT(fates, ElementsAre("unknown", "unknown", "unknown", "unknown", "refused"));
 }
 
 TEST_F(Queue, ABatchLingersUntilItIsFull) {
