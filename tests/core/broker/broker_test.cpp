@@ -161,6 +161,7 @@ TEST_F(OneBroker, ServesItsOtherPartitionsBesideADamagedOne) {
 TEST_F(OneBroker, TakesOfflineALogWhoseEpochIsAheadOfTheMetadata) {
   live([](const Env& env, Broker& broker) {
     broker.request(CreateTopic{.name = "orders", .settings = {{"write.caching", "true"}}}).value();
+    sleep_for(env, 10s);  // Until it caches, the journal would have a good copy.
     produce(env, broker, "orders").value();
   });
   machine.drive().overwrite("data/orders-0/00000000000000000000.log", 12, "\1");
