@@ -115,8 +115,9 @@ struct Story {
 std::set<std::pair<ProducerId, Offset>> remembered(const ProducerSnapshot& snapshot) {
   std::set<std::pair<ProducerId, Offset>> batches;
   for (const ProducerState& producer : snapshot.producers) {
-    for (const RecentBatch& batch : producer.batches)
+    for (const RecentBatch& batch : producer.batches) {
       batches.emplace(producer.id, batch.base_offset);
+    }
   }
   return batches;
 }
