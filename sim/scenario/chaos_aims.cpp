@@ -37,11 +37,14 @@ Target Aims::a_node_of_note() {
   const Target::Kind role = pick(random_, {leader, leader, follower, controller, broker, broker});
   if (role == broker) return any_node();
   if (role == follower) return a_follower();
-  if (role == controller) return {controller};
+  return role == controller ? Target{controller} : a_leader();
+}
+
+Target Aims::a_leader() {
   // The first topic keeps all its records, so it has the most to lose.
   const TopicPlan topic =
       random_.one_in(2) ? plan_.topics.front() : pick_from(random_, plan_.topics);
-  return {.kind = leader, .partition = partition_of(topic)};
+  return {.kind = Target::Kind::leader, .partition = partition_of(topic)};
 }
 
 std::optional<Target> Aims::any_client() {

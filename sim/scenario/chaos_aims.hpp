@@ -19,6 +19,7 @@ class Aims {
 
   Target any_node();
   Target any_broker();
+  Target a_leader();
   Target a_follower();
   // Mostly one with a role: a leader, a follower or the controller.
   Target a_node_of_note();

@@ -19,6 +19,12 @@ bool can_besiege(FaultKind kind) {
          kind == FaultKind::partition || kind == FaultKind::lag || kind == FaultKind::disk_full;
 }
 
+// Most of what can go wrong in a cluster takes a change of leader, or of an ISR, to come out.
+std::size_t weight_of(FaultKind kind) {
+  if (kind == FaultKind::crash || kind == FaultKind::power_loss) return 4;
+  return can_besiege(kind) ? 2 : 1;
+}
+
 class FaultDrawer {
  public:
   FaultDrawer(Plan& plan, const Plan& given, const Mix& mix, std::uint64_t seed)
@@ -27,7 +33,8 @@ class FaultDrawer {
         mix_(mix),
         every_(mix.siege ? mix.every / 3 : mix.every),
         random_(seed, "chaos/faults") {
-    std::ranges::copy_if(mix.kinds, std::back_inserter(outages_), is_outage);
+    for (const FaultKind kind : mix.kinds) kinds_.insert(kinds_.end(), weight_of(kind), kind);
+    std::ranges::copy_if(kinds_, std::back_inserter(outages_), is_outage);
   }
 
   void draw_all() {
@@ -35,7 +42,7 @@ class FaultDrawer {
     const Duration end = mix_.siege ? plan_.duration / 4 : plan_.duration;
     // The first comes within the run, however short that is.
     now_ = aims_.up_to(std::min(2 * every_, end - 1us));
-    for (; now_ < end; now_ += aims_.up_to(2 * every_)) draw(pick_from(random_, mix_.kinds));
+    for (; now_ < end; now_ += aims_.up_to(2 * every_)) draw(pick_from(random_, kinds_));
     now_ = end;
     if (mix_.siege) lay_siege();
   }
@@ -51,6 +58,16 @@ class FaultDrawer {
     add(fault);
     const bool is_restart = takes_down(kind) && !is_client(fault.target);
     if (is_restart && !outages_.empty() && random_.one_in(3)) strike_start_ups();
+    if (!outages_.empty() && random_.one_in(4)) strike_a_leader_soon(fault);
+  }
+
+  // While that fault is at work, or just as it ends and its victim catches up.
+  void strike_a_leader_soon(const Fault& first) {
+    Fault fault{.kind = pick_from(random_, outages_), .at = now_, .target = aims_.a_leader()};
+    const Duration length = first.length.value_or(Duration{});
+    fault.after = random_.one_in(2) ? aims_.up_to(length) : length + aims_.of_any_scale(200ms);
+    fault.length = aims_.of_any_scale(2 * every_);
+    add(fault);
   }
 
   Fault fault_of(FaultKind kind) {
@@ -247,6 +264,7 @@ class FaultDrawer {
   const Duration every_;
   RandomStream random_;
   Aims aims_{plan_, random_};
+  std::vector<FaultKind> kinds_;  // Each as often as it weighs.
   std::vector<FaultKind> outages_;
   Duration now_{};
 };

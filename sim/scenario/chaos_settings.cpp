@@ -26,7 +26,7 @@ void draw_broker_settings(SettingValues& config, bool may_cache, Random& random)
   draw("log.retention.check.interval.ms", {"100", "500", "2000"});
   draw("fetch.max.bytes", {"1024", "57671680", "57671680"});
   draw("connections.max.idle.ms", {"1500", "600000", "600000"});
-  draw("log.scrub.interval.ms", {"0", "2000", "6000", "604800000"});
+  draw("log.scrub.interval.ms", {"0", "2000", "6000", "6000", "604800000"});
   draw("log.scrub.bytes.per.second", {"20000", "8388608"});
   draw("metadata.log.max.record.bytes.between.snapshots", {"500", "3000", "20971520"});
   draw("controlled.shutdown.enable", {"true", "true", "true", "false"});
