@@ -25,8 +25,9 @@ Result<ListedOffset> list_offset(Brokers& brokers, const TopicPartition& partiti
     return Error{ErrorCode::network_exception, "ListOffsets was answered for other partitions"};
   }
   const auto& answer = response.topics[0].partitions[0];
-  if (answer.error == ErrorCode::none)
+  if (answer.error == ErrorCode::none) {
     return ListedOffset{{answer.offset, answer.timestamp}, leader};
+  }
   return fail(answer.error, "no offset for {}: {}", quote(to_string(partition)),
               name_of(answer.error));
 }

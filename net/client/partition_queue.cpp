@@ -125,8 +125,9 @@ BatchHandle PartitionQueue::take(const Route& route) {
       stream_.base_sequence = sequence_plus(stream_.base_sequence, batch->records.size());
     }
   }
-  if (batch->maybe_written && batch->sent_to != route.topic_id)
+  if (batch->maybe_written && batch->sent_to != route.topic_id) {
     batch->maybe_written_elsewhere = true;
+  }
   batch->sent_to = route.topic_id;
   ++batch->attempts;
   batch->sent_as_oldest = index == 0;

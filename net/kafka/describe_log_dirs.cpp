@@ -28,8 +28,9 @@ wire::DescribeLogDirsResponse handle(const Context& context,
     wire::DescribeLogDirsResponse::Topic held{name};
     for (const std::int32_t index : indexes) {
       const std::shared_ptr<Replica> replica = broker.replica({id, index});
-      if (replica != nullptr)
+      if (replica != nullptr) {
         held.partitions.push_back({index, bytes_in_segments(*replica->log())});
+      }
     }
     if (!held.partitions.empty()) directory.topics.push_back(std::move(held));
   }
