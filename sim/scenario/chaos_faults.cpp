@@ -81,6 +81,11 @@ class FaultDrawer {
   }
 
   void add(Fault fault) {
+    // As a scenario file would mean it.
+    if (fault.kind == FaultKind::corrupt && !fault.metadata && names_partition(fault.target)) {
+      fault.topic = fault.target.partition.topic;
+      fault.partition = fault.target.partition.partition;
+    }
     fault.guarded = takes_down(fault.kind) || fault.kind == FaultKind::disk_full ||
                     fault.kind == FaultKind::disk_error;
     plan_.faults.push_back(std::move(fault));
