@@ -1,6 +1,7 @@
 """Four outside clients, each able to write text to a partition, a line a record, and read it back.
 
-They keep their defaults, except where a comment says why not.
+They keep their defaults, except where a comment says why not. `write_once` turns on idempotence
+where that is not the default.
 """
 
 import confluent_kafka
@@ -21,6 +22,10 @@ class Kcat:
         options = ["-z", codec, "-X", f"batch.size={batch_bytes}"]
         run(["kcat", "-P", "-b", broker.address, "-t", topic, "-p", "0", *options], stdin=text)
 
+    def write_once(self, broker, topic, text):
+        options = ["-X", "enable.idempotence=true"]
+        run(["kcat", "-P", "-b", broker.address, "-t", topic, "-p", "0", *options], stdin=text)
+
     def read(self, broker, topic, count=None):
         whole = ["-o", "beginning", "-e", "-X", "check.crcs=true"]
         return run(["kcat", "-C", "-b", broker.address, "-t", topic, "-p", "0", *whole])
@@ -29,11 +34,16 @@ class Kcat:
 class JavaConsole:
     name = "java"
 
-    def write(self, broker, topic, text, codec="none"):
+    def write(self, broker, topic, text, codec="none", retries=3):
         where = ["--bootstrap-server", broker.address, "--topic", topic]
         # It gives up after 1.5 s and three retries, which a busy machine can use up.
         patience = ["--command-property", "request.timeout.ms=30000"]
+        patience += ["--message-send-max-retries", str(retries)]
         run(tool("ConsoleProducer", *where, *patience, "--compression-codec", codec), stdin=text)
+
+    def write_once(self, broker, topic, text):
+        # Its three retries do not outlast an election.
+        self.write(broker, topic, text, retries=1000)
 
     def read(self, broker, topic, count):
         where = ["--bootstrap-server", broker.address, "--topic", topic, "--partition", "0"]
@@ -44,14 +54,17 @@ class JavaConsole:
 class ConfluentKafka:
     name = "confluent-kafka"
 
-    def write(self, broker, topic, text, codec="none"):
+    def write(self, broker, topic, text, codec="none", idempotent=False):
         config = {"bootstrap.servers": broker.address, "compression.type": codec}
-        producer = confluent_kafka.Producer(config)
+        producer = confluent_kafka.Producer(config | {"enable.idempotence": idempotent})
         errors = []
         for line in text.splitlines():
             producer.produce(topic, line, on_delivery=lambda error, _: errors.append(error))
         assert producer.flush(120) == 0
         assert set(errors) == {None}
+
+    def write_once(self, broker, topic, text):
+        self.write(broker, topic, text, idempotent=True)
 
     def read(self, broker, topic, count):
         consumer = confluent_kafka.Consumer(
@@ -76,15 +89,18 @@ class KafkaPython:
 
     def write(self, broker, topic, text, codec="none"):
         producer = kafka.KafkaProducer(
-            bootstrap_servers=broker.address, compression_type=None if codec == "none" else codec
+            bootstrap_servers=broker.address.split(","),
+            compression_type=None if codec == "none" else codec,
         )
         sent = [producer.send(topic, line) for line in text.splitlines()]
         offsets = [future.get(timeout=120).offset for future in sent]
         producer.close()
         assert offsets == list(range(offsets[0], offsets[0] + len(sent)))
 
+    write_once = write
+
     def read(self, broker, topic, count):
-        consumer = kafka.KafkaConsumer(bootstrap_servers=broker.address)
+        consumer = kafka.KafkaConsumer(bootstrap_servers=broker.address.split(","))
         partition = kafka.TopicPartition(topic, 0)
         consumer.assign([partition])
         consumer.seek_to_beginning(partition)

@@ -4,6 +4,7 @@ import pytest
 
 from interop.judge import Judge, Side
 from interop.wire import Wire
+from peer.cluster import Cluster
 from peer.kafka import Kafka
 from peer.reprise import Reprise
 from peer.topics import create_topic
@@ -30,6 +31,14 @@ def new_broker(pytestconfig):
 def broker(new_broker):
     """A Reprise for this test alone, which it may kill."""
     with new_broker() as started:
+        yield started
+        print(started.last_words())
+
+
+@pytest.fixture
+def cluster(new_broker):
+    """Three nodes of Reprise for this test alone."""
+    with Cluster(new_broker) as started:
         yield started
         print(started.last_words())
 

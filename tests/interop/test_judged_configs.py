@@ -109,6 +109,11 @@ VALUES = [
     ("min.cleanable.dirty.ratio", "2"),
     ("unclean.leader.election.enable", "TRUE"),
     ("unclean.leader.election.enable", "yes"),
+    ("leader.replication.throttled.replicas", "*"),
+    ("leader.replication.throttled.replicas", "0:1, 1:2"),
+    ("leader.replication.throttled.replicas", "*,0:1"),
+    ("follower.replication.throttled.replicas", ""),
+    ("follower.replication.throttled.replicas", "1"),
 ]
 
 

@@ -3,6 +3,15 @@
 import pytest
 
 from interop.batches import LONG_AGO, batch
+from interop.cluster_calls import (
+    add_voter,
+    describe_log_dirs,
+    describe_quorum,
+    elect,
+    list_reassignments,
+    reassign,
+    remove_voter,
+)
 from interop.judge import TOPIC, named_values, new_topic
 from interop.wire import CLOSED
 from peer.process import wait_until
@@ -63,9 +72,12 @@ def find_coordinator(side, version):
     return [each["key"] for each in side.call("FindCoordinator", version, **key)["coordinators"]]
 
 
-# A request that succeeds, for each API. The topic exists, and holds one batch.
+# A request for each API, which succeeds if one node is enough for that.
+# The topic exists, and holds one batch.
 CALLS = {
+    "AddRaftVoter": lambda side, version: add_voter(side, version, voterId=1),
     "AlterConfigs": alter("AlterConfigs"),
+    "AlterPartitionReassignments": lambda side, version: reassign(side, [1], version),
     "ApiVersions": api_versions,
     "CreatePartitions": create_partitions,
     "CreateTopics": create_topics,
@@ -73,14 +85,19 @@ CALLS = {
     "DeleteTopics": delete_topics,
     "DescribeCluster": lambda side, version: side.call("DescribeCluster", version),
     "DescribeConfigs": lambda side, version: side.describe_configs(["retention.ms"], version),
+    "DescribeLogDirs": lambda side, version: describe_log_dirs(side, [0], version),
+    "DescribeQuorum": describe_quorum,
+    "ElectLeaders": lambda side, version: elect(side, [0], version),
     "Fetch": lambda side, version: side.fetch_response([{"fetchOffset": 1}], version),
     "FindCoordinator": find_coordinator,
     "IncrementalAlterConfigs": alter("IncrementalAlterConfigs"),
     "InitProducerId": init_producer_id,
     "ListOffsets": lambda side, version: side.list_offset(LONG_AGO, version),
+    "ListPartitionReassignments": lambda side, version: list_reassignments(side, [0], version),
     "Metadata": lambda side, version: side.metadata(version),
     "OffsetForLeaderEpoch": offset_for_leader_epoch,
     "Produce": lambda side, version: side.produce(batch(), version),
+    "RemoveRaftVoter": lambda side, version: remove_voter(side, version, voterId=2),
 }
 
 # Both brokers advertise these, for old librdkafka's sake, and serve none of them.
