@@ -33,8 +33,10 @@ class SteadyProducer {
   void take_turn() {
     for (int partition = 0; partition < std::ssize(partitions_); ++partition) send(partition);
     ++sent_to_each_;
-    const auto next_turn = Clock::now() + pace;
-    while (Clock::now() < next_turn) take_report();
+    next_turn_ += pace;
+    do {
+      take_report();
+    } while (Clock::now() < next_turn_);
   }
 
   // Goes on until every partition has acknowledged a second's worth of further records.
@@ -81,6 +83,7 @@ class SteadyProducer {
   std::string payload_;
   std::vector<Partition> partitions_;
   std::int64_t sent_to_each_ = 0;
+  Clock::time_point next_turn_ = Clock::now();
   Clock::duration longest_gap_{};
   Client client_;
   rdkafka::Queue reports_;

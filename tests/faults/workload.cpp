@@ -16,7 +16,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr const char* reader_name = "consumer 0";
-constexpr std::int64_t records_per_turn = 12;
+constexpr std::int64_t records_per_turn = 30;
 constexpr std::int64_t records_to_flow = 1200;
 constexpr std::int64_t most_unanswered = 12'000;
 
