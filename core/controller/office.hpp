@@ -7,6 +7,7 @@
 #include "core/controller/grounds.hpp"
 #include "core/controller/leases.hpp"
 #include "core/controller/messages.hpp"
+#include "core/controller/survey.hpp"
 
 namespace reprise {
 
@@ -61,6 +62,7 @@ class Office {
 
   std::set<PartitionId> leaderless_;
   std::multiset<PartitionId> unclean_demanded_;
+  Survey survey_{grounds_, unclean_demanded_};
   bool survey_is_due_ = true;
   Signal changed_;
   std::map<NodeId, PeerLink> links_;

@@ -1,6 +1,5 @@
 #include "core/controller/decide.hpp"
 #include "core/controller/office.hpp"
-#include "core/controller/survey.hpp"
 #include "core/env/scope.hpp"
 #include "core/env/wait.hpp"
 
@@ -62,14 +61,13 @@ void Office::call_survey() {
 }
 
 void Office::survey_logs() {
-  Survey survey{grounds_, unclean_demanded_};
   const auto ask = [&](NodeId broker, const std::vector<LogEndsRequest>& batches) {
     const std::optional<PeerLink> link = link_to(broker);
     if (!link) return;
     for (const LogEndsRequest& request : batches) {
       const auto response = link->call(request, env_.clock.after(log_ends_timeout));
       if (!response) return;
-      const Survey::Outcome outcome = survey.hear(broker, request, *response);
+      const Survey::Outcome outcome = survey_.hear(broker, request, *response, env_.clock.now());
       if (!propose(outcome.decision)) return;
       for (const std::string& warning : outcome.warnings) {
         if (warned_.insert(warning).second) env_.log.warning("{}", warning);
@@ -77,7 +75,7 @@ void Office::survey_logs() {
     }
   };
 
-  const Survey::Questions questions = survey.questions(leaderless_);
+  const Survey::Questions questions = survey_.questions(leaderless_);
   Scope askers{env_};
   for (const auto& asked : questions) askers.spawn([&] { ask(asked.first, asked.second); });
   askers.join();

@@ -6,10 +6,11 @@
 
 #include "core/controller/draft.hpp"
 #include "core/controller/log_ends.hpp"
+#include "core/env/clock.hpp"
 
 namespace reprise {
 
-// One round of asking brokers where their logs end, and the elections that their answers decide.
+// Asks brokers where their logs end, round after round, and holds the elections that this decides.
 // The image may change between any two calls.
 class Survey {
  public:
@@ -18,15 +19,15 @@ class Survey {
       : grounds_(grounds), demanded_(demanded) {}
 
   using Questions = std::map<NodeId, std::vector<LogEndsRequest>>;
-  // Only about partitions for which answers could decide something.
-  Questions questions(const std::set<PartitionId>& leaderless) const;
+  // Begins a round. It is only about partitions for which answers could decide something.
+  Questions questions(const std::set<PartitionId>& leaderless);
 
   struct Outcome {
     Decision decision;
     std::vector<std::string> warnings;
   };
   Outcome hear(NodeId broker, const LogEndsRequest& request,
-               const LogEndsRequest::Response& response);
+               const LogEndsRequest::Response& response, Instant now);
 
  private:
   struct Reply {
@@ -42,13 +43,19 @@ class Survey {
 
   NodeList clean_candidates(const PartitionState& state) const;
   bool allows_unclean(const PartitionId& id) const;
+  // Empty unless it was given in the present epochs of partition and broker.
+  std::optional<LogEnd> answer_of(const PartitionId& id, NodeId broker) const;
   // Empty until all have answered.
   std::optional<Candidate> best_of(const PartitionId& id, const NodeList& brokers, Vote vote) const;
-  void count(const PartitionId& id, Draft& draft, std::vector<std::string>& warnings) const;
+  std::optional<NodeId> fullest_copy_of(const PartitionId& id, const Candidate& winner,
+                                        Instant now);
+  void count(const PartitionId& id, Instant now, Draft& draft, std::vector<std::string>& warnings);
 
   const Grounds& grounds_;
   const std::multiset<PartitionId>& demanded_;
   std::map<std::pair<PartitionId, NodeId>, Reply> replies_;
+  // Until when replicas that were not last eligible are waited for.
+  std::map<std::pair<PartitionId, LeaderEpoch>, Instant> patience_;
 };
 
 }  // namespace reprise

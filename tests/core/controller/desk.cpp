@@ -88,14 +88,13 @@ std::string_view Desk::cancel_reassignment() {
 
 std::string Desk::survey(const std::map<int, LogEnd>& logs) {
   if (state().leader.known()) return "";
-  Survey round{grounds, unclean_demanded};
   NodeList asked;
-  for (const auto& [broker, requests] : round.questions({orders()})) {
+  for (const auto& [broker, requests] : surveys.questions({orders()})) {
     asked.push_back(broker);
     const auto log = logs.find(broker.value);
     if (log == logs.end()) continue;
     const Survey::Outcome outcome =
-        round.hear(broker, requests.front(), {epoch_of(broker.value), {log->second}});
+        surveys.hear(broker, requests.front(), {epoch_of(broker.value), {log->second}}, now);
     apply(outcome.decision);
     warnings.insert(warnings.end(), outcome.warnings.begin(), outcome.warnings.end());
   }
@@ -103,17 +102,17 @@ std::string Desk::survey(const std::map<int, LogEnd>& logs) {
 }
 
 std::string Desk::standing() const {
-  const PartitionState& now = state();
-  std::string text = now.leader.known() ? fmt::format("leader {}", now.leader) : "no leader";
+  const PartitionState& shown = state();
+  std::string text = shown.leader.known() ? fmt::format("leader {}", shown.leader) : "no leader";
   const auto add = [&](std::string_view name, NodeList nodes) {
     std::ranges::sort(nodes);
     if (!nodes.empty()) text += fmt::format(", {} {}", name, digits_of(nodes));
   };
-  add("isr", now.isr);
-  add("eligible", now.eligible);
-  add("last", now.last_eligible);
-  add("adding", now.adding);
-  add("removing", now.removing);
+  add("isr", shown.isr);
+  add("eligible", shown.eligible);
+  add("last", shown.last_eligible);
+  add("adding", shown.adding);
+  add("removing", shown.removing);
   return text;
 }
 

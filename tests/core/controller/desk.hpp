@@ -53,6 +53,8 @@ class Desk {
   Probes probes;
   Grounds grounds{image, file, {}, random, probes};
   std::multiset<PartitionId> unclean_demanded;
+  Survey surveys{grounds, unclean_demanded};
+  Instant now;
   std::vector<std::string> warnings;
   Decision last_decision;
 };

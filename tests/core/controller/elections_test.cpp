@@ -177,7 +177,7 @@ TEST_F(Elections, TrustTheLastReplicaStandingWithoutTheSafeguard) {
 TEST_F(Elections, WaitForAllWhoWereLastEligibleAndTakeTheHighestLog) {
   cut_the_power();
   ASSERT_EQ(standing(), "no leader, last 23");
-  silence("3");
+  silence("13");
   EXPECT_EQ(survey({{2, log_of(0, 9)}}), "");
   bring_back(3);
   EXPECT_EQ(survey({{2, log_of(0, 9)}, {3, log_of(1, 7, LogCondition::unknown)}}), "23");
@@ -188,8 +188,39 @@ TEST_F(Elections, WaitForAllWhoWereLastEligibleAndTakeTheHighestLog) {
 
 TEST_F(Elections, TakeTheSoundestOfEqualLogs) {
   cut_the_power();
+  silence("1");
   survey({{2, log_of(0, 9, LogCondition::flawed)}, {3, log_of(0, 9)}});
   EXPECT_EQ(state().leader.value, 3);
+}
+
+TEST_F(Elections, TakeAnyReplicaThatExtendsTheWinnersLog) {
+  cut_the_power();
+  survey({{1, log_of(0, 12)}, {2, log_of(0, 9)}, {3, log_of(0, 7)}});
+  EXPECT_EQ(standing(), "leader 1, isr 1, last 23");
+}
+
+TEST_F(Elections, WaitOnlyBrieflyForAReplicaThatWasNotEligible) {
+  cut_the_power();
+  const std::map<int, LogEnd> logs{{2, log_of(0, 9)}, {3, log_of(0, 7)}};
+  EXPECT_EQ(survey(logs), "123");
+  EXPECT_EQ(standing(), "no leader, last 23");
+  now += std::chrono::seconds{1};
+  survey(logs);
+  EXPECT_EQ(standing(), "leader 2, isr 2, last 3");
+}
+
+TEST_F(Elections, NeverLetAnEmptyLogWipeOutAReplicaThatIsAway) {
+  cut_the_power();
+  silence("1");
+  const std::map<int, LogEnd> logs{{1, log_of(0, 95)}, {2, log_of(-1, 0)}, {3, log_of(-1, 0)}};
+  survey(logs);
+  now += std::chrono::hours{1};
+  survey(logs);
+  EXPECT_EQ(standing(), "no leader, last 23");
+  EXPECT_FALSE(warnings.empty());
+  bring_back(1);
+  survey(logs);
+  EXPECT_EQ(standing(), "leader 1, isr 1, last 23");
 }
 
 TEST_F(Elections, StayOffWhileTheHighestLogIsUnusable) {
@@ -206,16 +237,17 @@ TEST_F(Elections, StayOffWhileTheHighestLogIsUnusable) {
 
 TEST_F(Elections, DistrustAnAnswerFromAnEarlierLifeOrEpoch) {
   cut_the_power();
+  silence("1");
   for (const bool restarts : {true, false}) {
     Survey round{grounds, unclean_demanded};
     const LogEndsRequest request = round.questions({orders()}).at({2}).front();
-    apply(round.hear({2}, request, {epoch_of(2), {log_of(0, 9)}}).decision);
+    apply(round.hear({2}, request, {epoch_of(2), {log_of(0, 9)}}, now).decision);
     if (restarts) {
       restart_in_doubt(2);
     } else {
       ask(ReportDamage{{2}, epoch_of(2), {orders()}});
     }
-    apply(round.hear({3}, request, {epoch_of(3), {log_of(0, 7)}}).decision);
+    apply(round.hear({3}, request, {epoch_of(3), {log_of(0, 7)}}, now).decision);
     EXPECT_EQ(standing(), "no leader, last 23");
   }
 }
@@ -243,7 +275,7 @@ TEST_F(Elections, TakeTheBestRunningReplicaWhereUncleanOnesAreAllowed) {
 TEST_F(Elections, AreCleanWhereTheyCanBeThoughUncleanOnesAreAllowed) {
   allow_unclean();
   cut_the_power();
-  survey({{1, log_of(5, 1)}, {2, log_of(0, 9)}, {3, log_of(0, 7)}});
+  survey({{1, log_of(5, 20)}, {2, log_of(0, 9)}, {3, log_of(0, 7)}});
   EXPECT_EQ(standing(), "leader 2, isr 2, last 3");
 }
 

@@ -138,15 +138,15 @@ class Story : public Desk {
   // Records are lost only if every one of the last eligible has lost them.
   void compare_logs() {
     std::map<int, LogEnd> logs;
-    std::int64_t most = 0;
-    for (const NodeId broker : state().last_eligible) {
+    for (const NodeId broker : state().replicas) {
       logs[broker.value] = {LogCondition::sound, {0}, {held_[broker.value]}};
-      most = std::max(most, held_[broker.value]);
     }
+    const NodeList last_eligible = state().last_eligible;
     survey(logs);
     if (!state().leader.known()) return;
-    committed_ = most;
-    for (auto& [broker, held] : held_) held = std::min(held, most);
+    committed_ = held_[state().leader.value];
+    for (const NodeId broker : last_eligible) RC_ASSERT(committed_ >= held_[broker.value]);
+    for (auto& [broker, held] : held_) held = std::min(held, committed_);
   }
 
   std::int64_t committed_ = 0;
