@@ -52,8 +52,9 @@ void ReplicaSet::wipe(NodeId node) {
 void ReplicaSet::check_claim(const Testimony& testimony, const Copy& copy) {
   const auto& [at, node, fact] = testimony;
   const bool is_short = fact.kind == Fact::Kind::recovered && fact.offset < copy.log.synced();
-  const bool is_gone = fact.kind == Fact::Kind::damaged || fact.kind == Fact::Kind::created;
-  if (!is_short && !(is_gone && copy.log.synced().value > 0)) return;
+  const bool is_gone = (fact.kind == Fact::Kind::damaged || fact.kind == Fact::Kind::created) &&
+                       copy.log.synced() > Offset{0};
+  if (!is_short && !is_gone) return;
   const auto explains = [&](const DiskHarm& harm) {
     return !harm.wiped && harm.node == testimony.node && harm.at <= testimony.at;
   };
@@ -85,8 +86,9 @@ void ReplicaSet::begin_term(const Testimony& testimony, const Copy& copy) {
 
   const Commitment first_lost = *missing;
   ledger_.erase(ledger_.find(first_lost.batch.end), ledger_.end());
-  for (auto& [id, other] : copies_)
+  for (auto& [id, other] : copies_) {
     other.checked = std::min(other.checked, first_lost.batch.offset);
+  }
   lose(term, first_lost);
 }
 

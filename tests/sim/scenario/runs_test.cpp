@@ -10,7 +10,7 @@ using testing::HasSubstr;
 
 #ifdef REPRISE_SANITIZE
 constexpr bool is_slow_build = true;
-constexpr int chaos_shards = 2;
+constexpr int chaos_shards = 4;
 constexpr std::uint64_t chaos_seeds_a_shard = 1;
 constexpr std::uint64_t story_seeds = 1;
 #else
@@ -34,10 +34,13 @@ class ChaosSweep : public testing::TestWithParam<int> {};
 TEST_P(ChaosSweep, BreaksNoGuarantee) {
   const Scenario chaos = built_in("chaos");
   const std::uint64_t first = 1 + static_cast<std::uint64_t>(GetParam()) * chaos_seeds_a_shard;
+  std::uint64_t searching_runs = 0;
   for (std::uint64_t seed = first; seed < first + chaos_seeds_a_shard; ++seed) {
     const RunResult result = run_scenario(chaos, {.seed = seed});
     ASSERT_TRUE(result.passed()) << story_of(result);
+    if (result.faults >= 5 && result.acknowledged >= 500) ++searching_runs;
   }
+  EXPECT_GE(searching_runs, chaos_seeds_a_shard / 2);
 }
 
 INSTANTIATE_TEST_SUITE_P(Shards, ChaosSweep, testing::Range(0, chaos_shards));
