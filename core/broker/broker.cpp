@@ -227,9 +227,9 @@ Result<void> Broker::retire(Instant deadline) {
 Result<void> Broker::stop() {
   wait(env_, changed_, [&] { return applied_ >= feed_->end() || !health_; });
   tasks_.stop();
+  controller_.reset();
   assignments_.reset();
   replication_.reset();
-  controller_.reset();
   return folder_->checkpoint_everything();
 }
 

@@ -115,12 +115,13 @@ class Broker {
   std::unique_ptr<Quorum> quorum_;
   std::unique_ptr<MetadataFeed> feed_;
   std::unique_ptr<ControllerClient> controller_client_;
-  std::unique_ptr<Controller> controller_;  // Of a controller.
-  std::unique_ptr<Lease> lease_;            // Of a broker.
+  std::unique_ptr<Lease> lease_;  // Of a broker.
   // Once it is registered.
   BrokerEpoch epoch_;
   std::unique_ptr<Replication> replication_;
   std::unique_ptr<Assignments> assignments_;
+  // Of a controller. It goes first, because it may be calling this node's replicas.
+  std::unique_ptr<Controller> controller_;
   Scope tasks_;
 };
 

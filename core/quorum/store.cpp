@@ -53,7 +53,7 @@ Result<void> QuorumStore::open(bool knows_no_others) {
 }
 
 Error QuorumStore::beyond_repair(const Error& damage) const {
-  return fail(ErrorCode::kafka_storage_error,
+  return fail(ErrorCode::corrupt_message,
               "{}, and this node is the only voter, so no other can repair it. Restore {} from a "
               "copy, or recover the quorum from a node that has its metadata: see docs/quorum.md",
               damage.message, folder_.path());

@@ -73,6 +73,13 @@ Result<void> FetchSession::look_at(const PartitionId& partition, Reply& reply) {
   const std::shared_ptr<Replica> replica = find_(partition);
   if (!replica || !replica->leads(follower_.node, position.holding.leader_epoch)) return {};
 
+  if (position.is_damaged) {
+    entries_.erase(partition);
+    reply.news[partition] = {partition, replica->leader_epoch(), position.end};
+    reply.is_urgent = true;
+    return {};
+  }
+
   Log& log = *replica->log();
   const Comparison comparison = compare_logs({log.epochs(), log.floor(), log.end()}, position.end,
                                              position.last_epoch, env_.safeguards);

@@ -53,14 +53,27 @@ void Fetcher::keep_fetching() {
 Result<void> Fetcher::fetch() {
   const ReplicaFetch request = next_request();
   const FetchSettings& settings = shared_.settings;
+  const Instant began = env_.clock.now();
   is_polling_ = true;
   const auto response = link_.call(request, env_.clock.after(settings.max_wait + settings.timeout));
   is_polling_ = must_hurry_ = false;
+  fit_size(response.code(), env_.clock.now() - began);
   if (!response) return response.error();
 
   for (const PartitionNews& news : response->news) take(news);
   wait_until_written(response->news);
   return {};
+}
+
+// A response that a narrow link cannot carry in time would be asked for again, for ever.
+void Fetcher::fit_size(ErrorCode outcome, Duration took) {
+  const FetchSettings& settings = shared_.settings;
+  if (outcome == ErrorCode::none && took < settings.timeout / 4) {
+    max_bytes_ = std::min(2 * max_bytes_, settings.max_bytes);
+  } else if (outcome != ErrorCode::none && took >= settings.timeout / 2) {
+    constexpr std::int64_t least = 1024;
+    max_bytes_ = std::min(max_bytes_, std::max(max_bytes_ / 16, least));
+  }
 }
 
 ReplicaFetch Fetcher::next_request() {
@@ -69,7 +82,7 @@ ReplicaFetch Fetcher::next_request() {
                        .serial = ++shared_.last_serial,
                        .previous = serial_,
                        .max_wait_ms = static_cast<std::int32_t>(settings.max_wait.count()),
-                       .max_bytes = settings.max_bytes,
+                       .max_bytes = max_bytes_,
                        .max_partition_bytes = settings.max_partition_bytes,
                        .max_throttled_bytes = shared_.throttle.allowance(env_.clock.now())};
   if (std::exchange(serial_, request.serial) == 0) {

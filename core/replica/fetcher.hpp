@@ -48,6 +48,7 @@ class Fetcher {
   void keep_fetching();
   Result<void> fetch();
   ReplicaFetch next_request();
+  void fit_size(ErrorCode outcome, Duration took);
   void take(const PartitionNews& news);
   void wait_until_written(const std::vector<PartitionNews>& news);
 
@@ -61,6 +62,7 @@ class Fetcher {
   std::set<PartitionId> moved_;       // For the next fetch to name, or to drop.
   std::set<PartitionId> progressed_;  // For the next report.
   std::int64_t serial_ = 0;           // Of the last fetch. 0: the leader remembers nothing.
+  std::int64_t max_bytes_ = shared_.settings.max_bytes;
   bool is_polling_ = false;
   bool must_hurry_ = false;
   bool got_bad_batch_ = false;

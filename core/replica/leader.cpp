@@ -3,6 +3,12 @@
 #include <algorithm>
 
 namespace reprise {
+namespace {
+
+// The longest that producers are made to wait for a follower, so that it can join.
+constexpr std::chrono::seconds close_behind{1};
+
+}  // namespace
 
 Leader::Leader(Safeguards safeguards, const PartitionState& state, Offset log_end, Instant now)
     : safeguards_(safeguards), self_(state.leader), epoch_start_(log_end), log_end_(log_end) {
@@ -25,7 +31,8 @@ void Leader::on_state(const PartitionState& state, Instant now) {
   followers_ = std::move(followers);
 }
 
-void Leader::on_append(Offset log_end, Instant now) {
+void Leader::on_written(Offset log_end, Instant now) {
+  if (log_end <= log_end_) return;
   log_end_ = log_end;
   for (Follower& follower : followers_) {
     if (!follower.debt) follower.debt = Debt{log_end, now};
@@ -39,11 +46,11 @@ void Leader::on_follower(NodeId id, BrokerEpoch epoch, Offset held, Instant now)
   follower->held = epoch == follower->epoch ? std::max(follower->held, held) : held;
   follower->epoch = epoch;
 
-  if (follower->held >= log_end_) {
-    follower->debt.reset();
-  } else if (!follower->debt || follower->held >= follower->debt->end) {
-    follower->debt = Debt{log_end_, now};
-  }
+  if (follower->debt && follower->held < follower->debt->end) return;
+  follower->is_close = follower->debt && !follower->in_isr && !proposal_ &&
+                       !is_behind_for(*follower, close_behind, now);
+  follower->debt = Debt{log_end_, now};
+  if (follower->held >= log_end_) follower->debt.reset();
 }
 
 Offset Leader::highest_committable(Offset held_here) const {
@@ -59,7 +66,7 @@ Offset Leader::highest_committable(Offset held_here) const {
 // The controller may already have added a proposed member, and could elect it; and it may refuse to
 // remove one. So until the outcome is known, both count.
 bool Leader::holds_back_watermark(const Follower& follower) const {
-  if (follower.in_isr) return true;
+  if (follower.in_isr || follower.is_close) return true;
   if (!proposal_ || !safeguards_.guard_against(Safeguard::pending_isr_ignored)) return false;
   return std::ranges::count(*proposal_, follower.id, &IsrMember::broker) > 0;
 }
@@ -72,9 +79,13 @@ bool Leader::has_caught_up(const Follower& follower, Offset high_watermark) cons
 
 bool Leader::review_isr(Offset high_watermark, Instant now, Duration most_lag,
                         const IsLive& is_live) {
+  for (Follower& follower : followers_) {
+    follower.is_close = follower.is_close && is_live(follower.id, follower.epoch) &&
+                        !is_behind_for(follower, close_behind, now);
+  }
   if (proposal_) return false;
   const auto belongs = [&](const Follower& follower) {
-    if (follower.debt && now - follower.debt->since > most_lag) return false;
+    if (is_behind_for(follower, most_lag, now)) return false;
     if (follower.in_isr) return true;
     return has_caught_up(follower, high_watermark) && is_live(follower.id, follower.epoch);
   };
@@ -82,10 +93,18 @@ bool Leader::review_isr(Offset high_watermark, Instant now, Duration most_lag,
   if (std::ranges::all_of(followers_, stays_put)) return false;
 
   proposal_ = {{.broker = self_}};
-  for (const Follower& follower : followers_) {
+  for (Follower& follower : followers_) {
     if (belongs(follower)) proposal_->push_back({follower.id, follower.epoch});
+    follower.is_close = false;
   }
   return true;
+}
+
+bool Leader::hears_any_of(const std::vector<NodeId>& brokers, const IsLive& is_live) const {
+  return std::ranges::any_of(followers_, [&](const Follower& follower) {
+    return is_among(follower.id, brokers) && follower.held.known() &&
+           is_live(follower.id, follower.epoch);
+  });
 }
 
 Leader::Follower* Leader::find(NodeId id) {

@@ -24,7 +24,8 @@ class Leader {
 
   // Of the same leader epoch.
   void on_state(const PartitionState& state, Instant now);
-  void on_append(Offset log_end, Instant now);
+  // Followers can now fetch up to there.
+  void on_written(Offset log_end, Instant now);
   // The follower's log agrees with ours, and is safe below `held`. Reports may come in any order.
   void on_follower(NodeId id, BrokerEpoch epoch, Offset held, Instant now);
 
@@ -35,6 +36,8 @@ class Leader {
   bool review_isr(Offset high_watermark, Instant now, Duration most_lag, const IsLive& is_live);
   const std::optional<std::vector<IsrMember>>& proposal() const { return proposal_; }
 
+  // Whether one of these is live, and fetches.
+  bool hears_any_of(const std::vector<NodeId>& brokers, const IsLive& is_live) const;
   Offset epoch_start() const { return epoch_start_; }
 
  private:
@@ -50,7 +53,14 @@ class Leader {
     Offset held;  // None until it has been heard from.
     std::optional<Debt> debt;
     bool in_isr = false;
+    // Outside the ISR, but so little behind that the watermark waits for it. Under steady load, it
+    // might otherwise never reach the watermark.
+    bool is_close = false;
   };
+
+  static bool is_behind_for(const Follower& follower, Duration span, Instant now) {
+    return follower.debt && now - follower.debt->since > span;
+  }
 
   Follower* find(NodeId id);
   bool holds_back_watermark(const Follower& follower) const;

@@ -42,6 +42,7 @@ struct Position {
   Offset end;
   LeaderEpoch last_epoch;
   bool is_throttled = false;
+  bool is_damaged = false;     // It claims nothing, and only asks whether the leader is there.
   bool got_bad_batch = false;  // When it last asked from here.
 
   void fields(auto& f) {
@@ -49,6 +50,7 @@ struct Position {
     f(end);
     f(last_epoch);
     f(is_throttled);
+    f(is_damaged);
     f(got_bad_batch);
   }
 };

@@ -85,6 +85,7 @@ void Replica::settle_role() {
 
 void Replica::advance() {
   if (leader_) {
+    if (state_.replicas.size() > 1) leader_->on_written(log_->written(), env_.clock.now());
     raise_watermark(leader_->highest_committable(log_->held()));
     raise_watermark(std::min(state_.deleted_below, log_->written()));
   } else if (heard_ && !repair_) {
@@ -117,15 +118,16 @@ void Replica::on_follower(const FollowerId& follower, const Holding& holding) {
   if (!leads(follower.node, holding.leader_epoch)) return;
   const Offset safe = settings_.caches_writes() ? holding.held : holding.synced;
   leader_->on_follower(follower.node, follower.epoch, safe, env_.clock.now());
+  if (!is_among(follower.node, state_.isr)) return review_isr();
   if (leader_->highest_committable(log_->held()) > high_watermark_) advance();
-  if (!is_among(follower.node, state_.isr)) review_isr();
 }
 
 void Replica::review_isr() {
   if (!leader_) return;
   const bool proposes =
       leader_->review_isr(high_watermark_, env_.clock.now(), host_.most_lag, host_.is_live);
-  if (proposes && observer_) observer_();
+  const bool may_commit = leader_->highest_committable(log_->held()) > high_watermark_;
+  if (proposes || may_commit || has_damage_to_report()) advance();
 }
 
 IsrProposal Replica::isr_proposal() const {

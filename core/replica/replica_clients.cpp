@@ -87,7 +87,6 @@ Result<Appended> Replica::append(Batch batch, Acks acks) {
                     state_.leader_epoch};
   }
   log_->append(batch);
-  leader_->on_append(log_->end(), env_.clock.now());
   return Appended{header.base_offset, header.next_offset(), stamp(header.max_timestamp),
                   state_.leader_epoch};
 }

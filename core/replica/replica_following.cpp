@@ -7,10 +7,10 @@
 
 namespace reprise {
 
-// A damaged replica claims nothing more, so that no leader counts on what it is about to drop.
+// A damaged replica turns to its leader only once nobody counts on what it is about to drop.
 NodeId Replica::source() const {
-  const bool can_follow = in_service_ && !repair_ && !log_->damage() && log_->writable();
-  return can_follow && !is_named_leader() ? state_.leader : NodeId{};
+  const bool is_fit = log_->damage() ? damage_is_reported_ : log_->writable().ok();
+  return is_fit && in_service_ && !repair_ && !is_named_leader() ? state_.leader : NodeId{};
 }
 
 Holding Replica::holding() const {
@@ -18,11 +18,15 @@ Holding Replica::holding() const {
 }
 
 Position Replica::position() const {
-  return {holding(), log_->end(), log_->epochs().latest().epoch, throttled_as_follower_};
+  return {.holding = holding(),
+          .end = log_->end(),
+          .last_epoch = log_->epochs().latest().epoch,
+          .is_throttled = throttled_as_follower_,
+          .is_damaged = log_->damage().has_value()};
 }
 
 std::optional<Holding> Replica::agreed_holding() const {
-  if (!heard_ || !source().known()) return std::nullopt;
+  if (!heard_ || log_->damage() || !source().known()) return std::nullopt;
   return holding();
 }
 
@@ -31,6 +35,12 @@ Result<void> Replica::take(const PartitionNews& news) {
       news.leader_epoch != state_.leader_epoch && is_guarded(Safeguard::stale_epoch_fetch);
   if (is_stale || !source().known() || news.from != log_->end()) return {};
 
+  // The leader has answered, and so is more than a name in the metadata.
+  if (log_->damage()) {
+    repair_ = Salvage{};
+    advance();
+    return {};
+  }
   if (news.origin || news.divergence) {
     if (!is_guarded(Safeguard::diverged_fetch_counted)) {
       raise_watermark(std::min(news.leader.high_watermark, log_->held()));
@@ -75,10 +85,12 @@ Replica::Repair Replica::cut_at(Offset offset) const {
   return offset;
 }
 
-// A bad batch is better than no partition: the last replica in sync goes on leading if it can.
+// A bad batch is better than no partition: the last replica in sync goes on leading if it can,
+// until there is another that could take over.
 bool Replica::has_damage_to_report() const {
   if (!log_->damage() || damage_is_reported_ || repair_ || !in_service_) return false;
-  return !(leads() && log_->readable() && state_.isr.size() == 1);
+  if (!leader_ || !log_->readable()) return true;
+  return state_.isr.size() > 1 || leader_->hears_any_of(state_.eligible, host_.is_live);
 }
 
 void Replica::on_damage_reported() {
@@ -93,7 +105,6 @@ std::optional<Replica::Repair> Replica::repair_due() {
     const bool is_counted_on =
         is_among(host_.self, state_.isr) || is_among(host_.self, state_.eligible);
     if (is_counted_on) damage_is_reported_ = false;
-    if (!is_counted_on && state_.leader.known()) return Salvage{};
   }
   // A leader that has lost even deleted records must not give their offsets to new ones.
   if (is_named_leader() && log_->writable() && log_->end() < state_.deleted_below) {
@@ -105,8 +116,8 @@ std::optional<Replica::Repair> Replica::repair_due() {
 void Replica::repair() {
   if (!needs_repair() || !in_service_) return;
   repair_has_begun_ = true;
-  // Damage that it runs into is the next repair's matter. A failed disk is the broker's.
-  if (!carry_out(*repair_) && !log_->damage()) return;
+  // Whatever else goes wrong shows again in the next fetch. A failed disk is the broker's matter.
+  if (!carry_out(*repair_) && !log_->writable() && !log_->damage()) return;
   repair_.reset();
   repair_has_begun_ = false;
   damage_is_reported_ = false;

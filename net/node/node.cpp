@@ -126,21 +126,12 @@ class Node {
     if (hooks_.on_ready) hooks_.on_ready(listeners_.addresses);
   }
 
-  // Waits until the disk works. A node that has never served, and fails although its disk does,
-  // has trouble that waiting will not cure.
+  // Waits until the disk works.
   Result<void> prepare_to_reopen() {
-    constexpr int most_false_starts = 3;
     // What it knows of the cluster is going stale. That matters only if there are other brokers.
     if (!is_serving_ || broker_->image().brokers().size() > 1) close_broker();
-    const bool is_superseded = trouble_.code() == ErrorCode::stale_broker_epoch;
-    if (!has_served_ && !is_superseded && probe_disk(env_, settings_.log_dir)) {
-      if (++false_starts_ == most_false_starts) return trouble_;
-      return await(env_, env_.disk.settle());
-    }
-
     env_.log.error("{}; this node is out of service, and will try again by itself",
                    trouble_.error().message);
-    false_starts_ = 0;
     do {
       const auto is_over = [&] { return must_stop_; };
       if (wait_until(env_, changed_, env_.clock.after(pause_), is_over)) return trouble_;
@@ -172,7 +163,6 @@ class Node {
   bool is_serving_ = false;
   bool has_served_ = false;
   bool must_stop_ = false;
-  int false_starts_ = 0;
   std::chrono::seconds pause_ = shortest_pause;
   Signal changed_;
   Scope conversations_;

@@ -88,10 +88,25 @@ TEST_F(NewLeader, AdmitsNoFollowerThatHasRestartedSinceItCaughtUp) {
   EXPECT_THAT(proposes(10), IsEmpty());
 }
 
+TEST_F(NewLeader, WaitsAMomentForAFollowerThatIsCloseBehind) {
+  leader.on_written({20}, now);
+  hears(broker_b, 20);
+  now += 200ms;
+  hears(broker_c, 15);
+  EXPECT_THAT(proposes(20), IsEmpty());
+  leader.on_written({30}, now);
+  hears(broker_b, 30);
+  EXPECT_EQ(committable(), 15);
+
+  now += 2s;
+  EXPECT_THAT(proposes(20), IsEmpty());
+  EXPECT_EQ(committable(), 30);
+}
+
 TEST_F(NewLeader, WaitsForAProposedMemberUntilTheOutcomeIsKnown) {
   hears(broker_c, 10);
   ASSERT_THAT(proposes(10), ElementsAre(broker_a, broker_b, broker_c));
-  leader.on_append({20}, now);
+  leader.on_written({20}, now);
   hears(broker_b, 20);
   EXPECT_EQ(committable(), 10);
   learns({broker_a, broker_b});
@@ -100,7 +115,7 @@ TEST_F(NewLeader, WaitsForAProposedMemberUntilTheOutcomeIsKnown) {
 
 TEST_F(NewLeader, WaitsForAMemberThatItHasOnlyProposedToDrop) {
   hears(broker_b, 10);
-  leader.on_append({20}, now);
+  leader.on_written({20}, now);
   now += 11s;
   ASSERT_THAT(proposes(10), ElementsAre(broker_a));
   EXPECT_EQ(committable(), 10);
@@ -108,7 +123,7 @@ TEST_F(NewLeader, WaitsForAMemberThatItHasOnlyProposedToDrop) {
 
 TEST_F(NewLeader, KeepsAFollowerThatIsAlwaysALittleBehind) {
   for (std::int64_t end = 11; end < 50; ++end) {
-    leader.on_append({end}, now);
+    leader.on_written({end}, now);
     now += 3s;
     hears(broker_b, end - 1);
     ASSERT_THAT(proposes(end - 1), IsEmpty());
@@ -123,7 +138,7 @@ TEST_F(NewLeader, KeepsASilentFollowerWhileThereIsNothingToFetch) {
 
 TEST_F(NewLeader, DoesNotReadmitAFollowerThatLagsAtAFrozenWatermark) {
   hears(broker_b, 10);
-  leader.on_append({20}, now);
+  leader.on_written({20}, now);
   now += 11s;
   learns({broker_a});
   EXPECT_THAT(proposes(10), IsEmpty());
