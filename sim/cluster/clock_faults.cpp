@@ -34,8 +34,9 @@ Remedy strike_clocks(Cluster& cluster, const Spell& spell) {
     tell_skew(cluster, skew, *actor);
     remedies.push_back(actor->machine().clock().skew(skew));
   }
+  const char* subject = skew.rate == 1 ? "the wall clock" : "the pace of the clocks";
   return all_of(cluster, std::move(remedies),
-                fmt::format("the clocks of {} are set right", names_of(spell.struck)));
+                fmt::format("{} of {} is set right again", subject, names_of(spell.struck)));
 }
 
 }  // namespace reprise::sim

@@ -89,8 +89,10 @@ std::optional<Spell> Nemesis::aim(const Fault& fault, const Cast& cast) {
   if (!has_sides(fault.kind)) spell.others = *others;
 
   if (fault.kind == FaultKind::partition && !take_sides(spell, cast)) return std::nullopt;
-  if (fault.kind == FaultKind::corrupt && !choose_log(spell.fault, *struck->front(), random_)) {
-    return std::nullopt;
+  if (fault.kind == FaultKind::corrupt) {
+    const bool is_broker = cluster_.ids_of(*struck).front().value <= plan_.brokers;
+    if (!is_broker && fault.topic.empty()) spell.fault.metadata = true;
+    if (!choose_log(spell.fault, *struck->front(), random_)) return std::nullopt;
   }
   return spell;
 }

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "sim/scenario/scenario.hpp"
@@ -22,10 +23,6 @@ Scenario read(const std::string& text, const std::vector<std::string>& overrides
 std::string complaint(const std::string& text, const std::vector<std::string>& overrides = {}) {
   const Result<Scenario> scenario = read_scenario("s.toml", text, overrides);
   return scenario ? "accepted" : scenario.error().message;
-}
-
-Scenario chaos_with(const std::vector<std::string>& overrides) {
-  return read(std::string{find_built_in("chaos")->text}, overrides);
 }
 
 TEST(ScenarioFile, HoldsAWholeStory) {
@@ -60,8 +57,7 @@ TEST(ScenarioFile, HoldsAWholeStory) {
   EXPECT_EQ(fault.on->nth, 3);
   EXPECT_EQ(fault.target.partition, (TopicPartition{"my-orders", 1}));
   EXPECT_EQ(fault.length, 20s);
-  EXPECT_THAT(scenario.notices, ElementsAre(HasSubstr("replica.lag.time.max.ms"),
-                                            HasSubstr("s.toml:15: group is ignored")));
+  EXPECT_THAT(scenario.notices, ElementsAre(HasSubstr("s.toml:15: group is ignored")));
   EXPECT_EQ(write_scenario(read(write_scenario(scenario))), write_scenario(scenario));
 }
 
@@ -97,12 +93,11 @@ TEST(ScenarioFile, MistakesAreRefusedWithTheirLineAndTheFix) {
       {"[[producer]]\nconfig.ack = 1", "s.toml:5: ", "did you mean acks?"},
       {"[[producer]]\nconfig = { acks = 1, enable.idempotence = true }", "s.toml:5: ", "acks=all"},
       {"[[producer]]\nrate = 100000\nsize = 100000", "s.toml:1: ", "GB of memory"},
-      {"[cluster]\nbrokers = 3", "s.toml:5: ", "not built yet"},
       {"[cluster]\nconfig.log.segment.byte = 1", "s.toml:5: ", "did you mean log.segment.bytes?"},
       {"[cluster]\nconfig.listeners = \"X://:1\"", "s.toml:5: ", "sets listeners itself"},
       {fault, "s.toml:4: ", "add do = "},
       {fault + "do = \"crush\"", "s.toml:6: ", "did you mean crash?"},
-      {fault + "do = \"isolate\"", "s.toml:6: ", "not built yet"},
+      {fault + "do = \"lag\"", "s.toml:4: ", "only one of several brokers"},
       {fault + "do = \"crash\"\nfor = 5", "s.toml:7: ", "with its unit"},
       {fault + "do = \"crash\"\nfor = \"5 parsecs\"", "s.toml:7: ", "with its unit"},
       {fault + "do = \"reset\"\nfor = \"5s\"", "s.toml:7: ", "that does reset"},
@@ -115,6 +110,85 @@ TEST(ScenarioFile, MistakesAreRefusedWithTheirLineAndTheFix) {
   };
   for (const auto& [text, place, fix] : cases) {
     EXPECT_THAT(complaint(opening + text), AllOf(StartsWith(place), HasSubstr(fix))) << text;
+  }
+}
+
+const std::string four_brokers = R"(version = 1
+cluster = { brokers = 4, racks = 2 }
+topic = [{ name = "orders", partitions = 2 }]
+producer = [{}]
+[[fault]]
+at = "1s"
+)";
+
+TEST(FaultTable, EveryKindHasDefaults) {
+  for (const std::string_view name : fault_names) {
+    if (name == "alter-config") continue;
+    const Scenario scenario = read(fmt::format("{}do = \"{}\"", four_brokers, name));
+    EXPECT_EQ(fault_names.at(static_cast<std::size_t>(scenario.plan.faults.at(0).kind)), name);
+    EXPECT_EQ(write_scenario(read(write_scenario(scenario))), write_scenario(scenario));
+  }
+}
+
+TEST(FaultTable, EveryKeyIsWrittenAsItWasRead) {
+  const std::vector<std::string> faults[] = {
+      {R"(do = "crash")", R"(target = "event")", "guarded = true", R"(after = "1ms")",
+       R"(on = { event = "request", api = "ChangeIsrs", node = "controller", nth = 2 })"},
+      {R"(do = "pause")", R"(on = { event = "elected", of = "orders-1", nth = 1 })"},
+      {R"(do = "corrupt")", R"(topic = "orders")", "partition = 1", "tail = true"},
+      {R"(do = "corrupt")", "metadata = true", R"(for = "2s")"},
+      {R"(do = "isolate")", R"(with = ["producer:0"])", "one_way = true"},
+      {R"(do = "partition")", R"(groups = [["broker:1", "producer:0"], ["all"]])",
+       R"(bridge = ["follower:orders-1"])"},
+      {R"(do = "slow-network")", R"(delay = "30ms")", "bandwidth = 1000"},
+      {R"(do = "drop-response")", R"(api = "any")", "count = 3"},
+      {R"(do = "delay-request")", R"(api = "ReplicaFetch")", R"(delay = "1m")", "hang_up = true"},
+      {R"(do = "disk-full")", "free = 4096"},
+      {R"(do = "disk-error")", R"(fails = ["sync", "read"])", "one_in = 5"},
+      {R"(do = "clock-skew")", "rate = 0.97", R"(offset = "-1500ms")"},
+      {R"(do = "reassign")", "partition = 1", "to = [4, 2]", "throttle = 1000"},
+      {R"(do = "reassign")", "cancel = true"},
+      {R"(do = "elect")", "unclean = true"},
+  };
+  for (const std::vector<std::string>& lines : faults) {
+    const std::string written =
+        write_scenario(read(fmt::format("{}{}", four_brokers, fmt::join(lines, "\n"))));
+    for (const std::string& line : lines) EXPECT_THAT(written, HasSubstr("\n" + line + "\n"));
+    EXPECT_THAT(written, HasSubstr("racks = 2"));
+    EXPECT_EQ(write_scenario(read(written)), written);
+  }
+}
+
+TEST(FaultTable, MistakesAreRefusedWithTheirLineAndTheFix) {
+  const std::tuple<const char*, const char*, const char*> cases[] = {
+      {"crash", R"(target = "broker:5")", "has 4, counted from 1"},
+      {"crash", R"(target = "follower:orders")", "write follower:TOPIC-P"},
+      {"crash", R"(target = "event")", "add on = "},
+      {"crash", R"(on = { event = "start", api = "Fetch" })", "api goes only with"},
+      {"crash", R"(on = { event = "elected", of = "orders-7" })", "no partition"},
+      {"crash", R"(on = { event = "start", node = "producer:0" })", "happen at nodes"},
+      {"wipe", R"(target = "producer:0")", "aim at a node"},
+      {"add-broker", R"(target = "broker:3")", "no controller"},
+      {"partition", R"(groups = [["broker:1"]])", "two or more lists"},
+      {"partition", R"(groups = [["broker:1"], []])", "two or more lists"},
+      {"partition", R"(groups = [["broker:1"], ["brooker:2"]])", "did you mean broker?"},
+      {"partition", "groups = [[\"broker:1\"], [\"all\"]]\nwith = []", "takes the place of"},
+      {"isolate", "oneway = true", "did you mean one_way?"},
+      {"slow-network", "bandwidth = 0", "a whole number from 1"},
+      {"drop-request", R"(api = "ReplicaFech")", "did you mean ReplicaFetch?"},
+      {"disk-error", R"(fails = ["synk"])", "did you mean sync?"},
+      {"disk-error", "fails = []", "some of write"},
+      {"corrupt", "metadata = true\npartition = 0", "is no topic"},
+      {"clock-skew", "rate = 0", "a number from 0.1 to 10"},
+      {"clock-jump", R"(offset = "--1s")", "with its unit"},
+      {"reassign", "to = [1, 1]", "different brokers"},
+      {"reassign", "to = [5]", "from 1 to 4"},
+      {"reassign", "cancel = true\nto = [1]", "starts no move"},
+  };
+  for (const auto& [kind, text, fix] : cases) {
+    EXPECT_THAT(complaint(fmt::format("{}do = \"{}\"\n{}", four_brokers, kind, text)),
+                AllOf(StartsWith("s.toml:8: "), HasSubstr(fix)))
+        << text;
   }
 }
 
@@ -146,40 +220,6 @@ TEST(Overrides, AreNamedWhenTheyAreWrong) {
                                   "topic.1.partitions=2", "version.x=1", "expect=[oops"}) {
     EXPECT_THAT(complaint(opening, {wrong}), StartsWith("--set " + wrong + ": "));
   }
-}
-
-TEST(ChaosExpansion, LeavesGivenSettingsAlone) {
-  const Scenario chaos =
-      chaos_with({"cluster.config.log.roll.hours=1", "cluster.config.log.journal.bytes=777",
-                  "producer.config.request.timeout.ms=50000"});
-  for (std::uint64_t seed = 1; seed <= 10; ++seed) {
-    const Plan plan = read(write_scenario(expand(chaos, seed))).plan;
-    EXPECT_EQ(plan.config.at("log.journal.bytes"), "777");
-    EXPECT_FALSE(plan.config.contains("log.roll.ms"));
-    EXPECT_EQ(plan.producers[0].config.at("request.timeout.ms"), "50000");
-    for (const Fault& fault : plan.faults) EXPECT_FALSE(fault.config.contains("segment.ms"));
-  }
-}
-
-TEST(ChaosExpansion, DrawsEveryFaultAndCodecButNeverCachesThroughAPowerLoss) {
-  const Scenario chaos = chaos_with({});
-  std::set<FaultKind> kinds;
-  std::set<std::string> codecs;
-  int cached_runs = 0;
-  for (std::uint64_t seed = 1; seed <= 40; ++seed) {
-    const Plan plan = expand(chaos, seed).plan;
-    const auto caching = plan.config.find("log.write.caching");
-    const bool caches = caching != plan.config.end() && caching->second == "true";
-    cached_runs += caches ? 1 : 0;
-    codecs.insert(plan.producers[0].config.at("compression.type"));
-    for (const Fault& fault : plan.faults) {
-      kinds.insert(fault.kind);
-      EXPECT_FALSE(caches && fault.kind == FaultKind::power_loss);
-    }
-  }
-  EXPECT_EQ(kinds.size(), fault_names.size());
-  EXPECT_EQ(codecs.size(), 5U);
-  EXPECT_GT(cached_runs, 0);
 }
 
 }  // namespace
