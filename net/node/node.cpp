@@ -42,6 +42,7 @@ class Node {
   Result<void> run() {
     start_servers();
     claim_ = TRY(claim_folder(env_, settings_.log_dir, settings_.node_id));
+    if (hooks_.on_claim) hooks_.on_claim();
     for (;;) {
       const Result<void> outcome = run_broker();
       if (outcome || must_stop_ || !may_pass(outcome.code())) return outcome;

@@ -25,6 +25,8 @@ struct NodeHooks {
   // With a broker whose folder has been recovered, and with null before that one is destroyed,
   // which may be while a crash unwinds. It must not wait.
   std::function<void(const Broker*)> on_broker;
+  // The data folder is locked, and is this node's. From now on it outlives a failing disk.
+  std::function<void()> on_claim;
 };
 
 // Runs one node, in either world: binds its listeners, recovers its data folder, joins its cluster

@@ -60,7 +60,7 @@ void Cluster::keep_node(const Env& env, Actor& self, const BrokerSettings& setti
 bool Cluster::play_node(const Env& env, Actor& self, const BrokerSettings& settings) {
   const NodeId id = settings.node_id;
   const int life = self.lives();
-  const std::int64_t deeds = lookout_.deeds(id);
+  bool has_claimed = false;
   DiskFaults& disk_faults = disk_faults_[id];
   disk_faults.met = disk_faults.in_force > 0;
   triggers_.announce(self, EventKind::start);
@@ -71,13 +71,13 @@ bool Cluster::play_node(const Env& env, Actor& self, const BrokerSettings& setti
                               disk_faults.met = disk_faults.in_force > 0;
                               triggers_.announce(self, EventKind::ready);
                             },
-                        .on_broker = [&](const Broker* broker) { lookout_.on_broker(id, broker); }};
+                        .on_broker = [&](const Broker* broker) { lookout_.on_broker(id, broker); },
+                        .on_claim = [&] { has_claimed = true; }};
   Wiretap tap{env, triggers_, self};
   const Result<void> outcome = run_node(tap.env(), settings, hooks);
   const bool was_killed = life != self.lives() || !self.running();
   if (outcome || was_killed) return false;
 
-  const bool has_claimed = lookout_.deeds(id) > deeds;
   const char* verb = self.stop_asked() ? "stop" : "go on";
   const std::string text = fmt::format("{} fails to {}: {}", self.name(),
                                        has_claimed ? verb : "start", outcome.error().message);
