@@ -133,7 +133,7 @@ void Rig::wipe(int id) {
   machine(id).drive().wipe();
 }
 
-sim::Remedy Rig::cut(std::vector<int> some, std::vector<int> others, bool one_way) {
+sim::Remedy Rig::cut(const std::vector<int>& some, const std::vector<int>& others, bool one_way) {
   return world.network().hinder(
       {.from = machines_of(some), .to = machines_of(others), .one_way = one_way, .cuts = true});
 }

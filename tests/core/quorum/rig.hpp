@@ -46,7 +46,8 @@ class Rig {
   void start(int id);
   void start(std::initializer_list<int> ids);
   void wipe(int id);
-  sim::Remedy cut(std::vector<int> some, std::vector<int> others, bool one_way = false);
+  sim::Remedy cut(const std::vector<int>& some, const std::vector<int>& others,
+                  bool one_way = false);
 
   // The established leader of the latest epoch, or 0.
   int leader() const;

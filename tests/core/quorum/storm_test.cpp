@@ -60,8 +60,9 @@ class Storm {
     if (kind == 4) return remedies_.push_back(machine.pause());
     if (kind == 5) return remedies_.push_back(machine.drive().afflict({.delay = seconds{1}}));
     if (kind == 6) return remedies_.push_back(rig_.cut({id}, {any_node()}, random_.one_in(2)));
-    if (kind == 7)
+    if (kind == 7) {
       return remedies_.push_back(rig_.cut({id}, {1, 2, 3, 4, 5, 6}, random_.one_in(2)));
+    }
     if (kind == 11) return delay_messages_from(id);
     if (kind == 12) return fail_disk(id);
     if (rig_.node(id).quorum == nullptr) return;
@@ -149,8 +150,9 @@ class Storm {
   void check_recovery() {
     if (!rig_.write("last")) rig_.anomalies.emplace_back("no progress");
     for (int id = 1; id <= nodes(); ++id) {
-      if (rig_.soon([&] { return rig_.is_level(id) && (id > voters_ || rig_.votes(id)); }))
+      if (rig_.soon([&] { return rig_.is_level(id) && (id > voters_ || rig_.votes(id)); })) {
         continue;
+      }
       const Result<void>& outcome = rig_.node(id).outcome;
       rig_.anomalies.push_back(
           fmt::format("node {} does not recover {}", id, outcome ? "" : outcome.error().message));
@@ -205,6 +207,41 @@ TEST(QuorumBlackout, LosesAnEntryOnlyIfVotersReplyBeforeTheySync) {
     losses += is_entry_lost_in_blackout(seed, rash) ? 1 : 0;
   }
   EXPECT_GT(losses, 0);
+}
+
+// Node 1 and a rival each lead for a moment, and write one record that nobody else gets. Node 1
+// returns and spreads its old record; then only the rival and the third voter are left.
+bool is_old_entry_overwritten(Safeguards safeguards) {
+  Rig rig{3, {.safeguards = safeguards, .rare_turns = false}};
+  rig.world.probes().always_take("tiny metadata fetch");
+  rig.start({1, 2, 3});
+  EXPECT_TRUE(rig.write("before"));
+  const auto strand = [&](int id) {
+    const sim::Remedy mend = rig.cut({id}, {1, 2, 3});
+    rig.propose(id, "old");
+    rig.world.run_for(milliseconds{200});
+    rig.machine(id).power_loss();
+    mend();
+  };
+  rig.world.run_for(seconds{1});
+  const Offset shared = rig.quorum(1).end();
+  strand(1);
+  rig.soon([&] { return rig.quorum(2).end() > shared || rig.quorum(3).end() > shared; });
+  const int rival = rig.quorum(2).end() > shared ? 2 : 3;
+  const int third = 5 - rival;
+  strand(rival);
+
+  rig.start(1);
+  EXPECT_TRUE(rig.soon([&] { return rig.agreed.back().view() == "old"; }));
+  for (const int id : {1, third}) rig.machine(id).power_loss();
+  rig.start({rival, third});
+  rig.write("after");
+  return !rig.anomalies.empty();
+}
+
+TEST(QuorumRivals, OverwriteACommittedEntryOnlyIfAnOldEpochIsCommitted) {
+  EXPECT_FALSE(is_old_entry_overwritten({}));
+  EXPECT_TRUE(is_old_entry_overwritten(Safeguards{}.without(Safeguard::old_epoch_commit)));
 }
 
 // Whichever of three nodes is struck, and at whichever step.
