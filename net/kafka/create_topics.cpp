@@ -74,9 +74,11 @@ struct TopicShape {
   std::int64_t replicas = 0;
 };
 
-// Of a topic that was only validated, or that is gone again already.
-TopicShape planned_shape(const Broker& broker, const NewTopic& topic) {
-  TopicShape shape{.partitions = partitions_asked_for(topic, broker.settings())};
+// Of a topic that was only validated, or that is gone again already. As in Kafka, it has an id,
+// which names nothing.
+TopicShape planned_shape(const Context& context, const NewTopic& topic) {
+  const Broker& broker = context.broker;
+  TopicShape shape{context.env.random.uuid(), partitions_asked_for(topic, broker.settings())};
   if (!topic.assignments.empty()) {
     shape.replicas = std::ssize(topic.assignments.front().replicas);
   } else if (topic.replication_factor > 0) {
@@ -93,8 +95,9 @@ TopicShape actual_shape(const TopicImage& topic) {
   return {topic.id, std::ssize(topic.partitions), std::ssize(topic.partitions.front().replicas)};
 }
 
-Result<CreatedTopic> create_topic(const Broker& broker, const AdminRequest& admin,
+Result<CreatedTopic> create_topic(const Context& context, const AdminRequest& admin,
                                   const NewTopic& topic, Effect effect) {
+  const Broker& broker = context.broker;
   const SettingValues settings = TRY(settings_of(topic));
   Placement placement = TRY(placement_of(topic));
   CreateTopic change{topic.name, unless_left_out(topic.partition_count),
@@ -102,7 +105,7 @@ Result<CreatedTopic> create_topic(const Broker& broker, const AdminRequest& admi
   TRY(admin.ask(std::move(change), effect));
 
   const TopicImage* made = effect == Effect::apply ? broker.image().topic(topic.name) : nullptr;
-  const TopicShape shape = made != nullptr ? actual_shape(*made) : planned_shape(broker, topic);
+  const TopicShape shape = made != nullptr ? actual_shape(*made) : planned_shape(context, topic);
   return CreatedTopic{
       .name = topic.name,
       .id = shape.id,
@@ -126,7 +129,7 @@ wire::CreateTopicsResponse handle(const Context& context,
   for (const auto& [topic, is_only_one] : first_mentions(request.topics)) {
     const Result<void>& verdict = is_only_one ? allowed : is_only_one;
     Result<CreatedTopic> created =
-        verdict ? create_topic(context.broker, admin, topic, effect_of(request.validate_only))
+        verdict ? create_topic(context, admin, topic, effect_of(request.validate_only))
                 : verdict.error();
     response.topics.push_back(created ? std::move(*created)
                                       : topic_not_created(topic, created.error()));

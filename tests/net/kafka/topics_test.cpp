@@ -117,6 +117,7 @@ TEST_F(Topics, ThatAreOnlyValidatedDoNotChange) {
   const auto validated =
       node.call(wire::CreateTopicsRequest{.topics = {{"a"}}, .validate_only = true});
   EXPECT_EQ(validated.topics.at(0).partition_count, 3);
+  EXPECT_TRUE(validated.topics.at(0).id.known());
   node.create_topic("b");
   EXPECT_EQ(grow({"b", 2}, true), ErrorCode::none);
   EXPECT_THAT(listing(), ElementsAre("b*1"));
