@@ -35,14 +35,11 @@ Lookout::Lookout(const Shape& shape, History& history) : shape_(shape), history_
 }
 
 void Lookout::on_broker(NodeId id, const Broker* broker) {
-  Node& node = nodes_.at(id);
-  node.broker = broker;
-  if (broker != nullptr) ++node.deeds;
+  nodes_.at(id).broker = broker;
 }
 
 void Lookout::hear(Time now, NodeId id, const Fact& fact) {
   history_.testimonies.push_back({now, id, fact});
-  ++nodes_.at(id).deeds;
   if (fact.kind == Fact::Kind::synced || fact.kind == Fact::Kind::recovered) {
     nodes_.at(id).last_syncs[fact.partition] = now;
   }
@@ -128,6 +125,12 @@ std::optional<Time> Lookout::last_sync(NodeId id, const PartitionId& partition) 
   if (node.broker == nullptr || !node.broker->health()) return std::nullopt;
   const auto found = node.last_syncs.find(partition);
   return found == node.last_syncs.end() ? Time{} : found->second;
+}
+
+bool Lookout::holds_records(NodeId id, const PartitionId& partition) const {
+  const Node& node = nodes_.at(id);
+  const auto end = node.log_ends.find(partition);
+  return end != node.log_ends.end() && end->second > Offset{0} && !node.damaged.contains(partition);
 }
 
 bool Lookout::votes(NodeId id) const {

@@ -34,8 +34,7 @@ class Lookout {
   // Whether any topic has ever been seen to cache its writes.
   bool has_seen_caching() const { return has_seen_caching_; }
 
-  // This rises with all that a node does once it has claimed its data folder.
-  std::int64_t deeds(NodeId id) const { return nodes_.at(id).deeds; }
+  bool holds_records(NodeId id, const PartitionId& partition) const;
   int damage_reports(NodeId id) const { return nodes_.at(id).damage_reports; }
   // When it last synced that log. Nothing unless it runs, and its disk has not failed.
   std::optional<Time> last_sync(NodeId id, const PartitionId& partition) const;
@@ -53,7 +52,6 @@ class Lookout {
  private:
   struct Node {
     const Broker* broker = nullptr;
-    std::int64_t deeds = 0;
     int damage_reports = 0;
     std::map<PartitionId, Offset> log_ends;
     std::map<PartitionId, Time> last_syncs;

@@ -23,13 +23,6 @@ std::ptrdiff_t count_among(const std::vector<NodeId>& these, const std::vector<N
   return std::ranges::count_if(these, [&](NodeId id) { return is_among(id, those); });
 }
 
-bool can_elect(const PartitionState& state, const std::vector<NodeId>& healthy) {
-  if (state.isr.empty() && state.eligible.empty()) {
-    return count_among(state.last_eligible, healthy) == std::ssize(state.last_eligible);
-  }
-  return count_among(state.isr, healthy) + count_among(state.eligible, healthy) > 0;
-}
-
 }  // namespace
 
 Time failover_time(const Plan& plan) {
@@ -120,13 +113,28 @@ bool Obligations::can_serve(const Company& company, const std::string& topic) co
 
   // Answers come in order on a connection, so one partition can hold up the others.
   const TopicImage* image = lookout.image().topic(topic);
-  return image != nullptr &&
-         std::ranges::all_of(image->partitions, [&](const PartitionState& state) {
-           const std::ptrdiff_t copies = count_among(state.replicas, company.healthy) -
-                                         count_among(state.adding, company.healthy);
-           return copies >= state.min_isr && count_among(state.isr, company.ailing) == 0 &&
-                  can_elect(state, company.healthy);
-         });
+  if (image == nullptr) return false;
+  for (std::int32_t index = 0; const PartitionState* state = image->partition(index); ++index) {
+    const std::ptrdiff_t copies =
+        count_among(state->replicas, company.healthy) - count_among(state->adding, company.healthy);
+    if (copies < state->min_isr || count_among(state->isr, company.ailing) > 0) return false;
+    if (!can_elect({image->id, index}, *state, company.healthy)) return false;
+  }
+  return true;
+}
+
+// With nobody certain to have every record, the controller must hear all who may. If those have
+// nothing, any replica may.
+bool Obligations::can_elect(const PartitionId& partition, const PartitionState& state,
+                            const std::vector<NodeId>& healthy) const {
+  if (!state.isr.empty() || !state.eligible.empty()) {
+    return count_among(state.isr, healthy) + count_among(state.eligible, healthy) > 0;
+  }
+  const bool has_candidate = std::ranges::any_of(state.last_eligible, [&](NodeId id) {
+    return cluster_.lookout().holds_records(id, partition);
+  });
+  const std::vector<NodeId>& needed = has_candidate ? state.last_eligible : state.replicas;
+  return count_among(needed, healthy) == std::ssize(needed);
 }
 
 }  // namespace reprise::sim

@@ -38,6 +38,8 @@ class Obligations {
   std::vector<NodeId> healthy_for(const Actor& producer) const;
   Company company_of(const Actor& producer, const std::vector<const Spell*>& in_force) const;
   bool can_serve(const Company& company, const std::string& topic) const;
+  bool can_elect(const PartitionId& partition, const PartitionState& state,
+                 const std::vector<NodeId>& healthy) const;
   void end(std::size_t producer);
 
   Cluster& cluster_;

@@ -60,8 +60,9 @@ class Stage {
       settle();
       const bool is_whole = await_whole();
       examine(cluster_, plan_, clients_.consumers);
-      if (is_whole && await_whole())
+      if (is_whole && await_whole()) {
         history_.roll_call = cluster_.lookout().call_roll(world_.now());
+      }
       stop_nodes();
     } catch (const Failure& failure) {
       const bool is_assertion = failure.kind == Failure::Kind::invariant;

@@ -63,8 +63,9 @@ void draw_nodes(Plan& plan, const Chaos& chaos, std::uint64_t seed) {
   plan.brokers = calls_for_a_cluster(chaos) ? pick(random, {3, 4, 5})
                                             : pick(random, {1, 2, 3, 3, 3, 3, 3, 4, 4, 5});
   plan.controllers = pick(random, {0, 0, 0, 0, 0, 1, 3, 3});
-  if (plan.controllers == 0)
+  if (plan.controllers == 0) {
     plan.voters = std::min<std::int64_t>(plan.brokers, pick(random, {1, 3, 3, 3, 3, 5}));
+  }
   if (plan.brokers > 2) plan.racks = pick(random, {0, 0, 2, 3});
 
   const bool has_spare = plan.brokers > 1 && plan.voters.value_or(0) < plan.brokers &&
