@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# clang-tidy, except on a unity file that has passed before with the same sources and checks.
+# run-clang-tidy calls this from the root, with the file as the last argument.
+set -euo pipefail
+
+file=${*: -1}
+[[ $file == *.cxx ]] || exec clang-tidy-19 "$@"
+
+fingerprint() {
+  clang-tidy-19 --version
+  git ls-files -z '*.clang-tidy' '*CMakeLists.txt' CMakePresets.json | xargs -0 sha256sum
+  clang++-19 -std=c++20 -DREPRISE_SANITIZE -I. -Ibuild/sanitize/sim -M -MT '' "$file" |
+    tr -d ':\134' | xargs sha256sum
+}
+
+passed=build/sanitize/tidy-passed
+key=$(fingerprint | sha256sum | cut -d ' ' -f 1)
+[[ -e $passed/$key ]] && exit 0
+clang-tidy-19 "$@"
+mkdir -p "$passed"
+touch "$passed/$key"
