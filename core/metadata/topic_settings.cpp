@@ -128,8 +128,9 @@ ThrottleRates resolve_throttle_rates(const SettingLayers& layers) {
   ThrottleRates rates;
   for (const auto& [store, setting] : declared_throttle_settings()) {
     if (store == nullptr) continue;
-    if (const auto strongest = strongest_broker_value(setting, layers))
+    if (const auto strongest = strongest_broker_value(setting, layers)) {
       store(rates, strongest->value);
+    }
   }
   return rates;
 }

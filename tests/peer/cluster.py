@@ -33,6 +33,9 @@ class Cluster:
 
     def __enter__(self) -> Self:
         with self._cleanup:
+            # Kafka gives up if it waits a minute for the others, so all are prepared first.
+            for node in self.nodes.values():
+                node.command()
             for node in self.nodes.values():
                 node.launch()
             for node in self.nodes.values():
