@@ -68,8 +68,8 @@ TEST(Network, AStallHoldsEverythingBackAndLosesNothing) {
   });
 }
 
-const Machines client{{"client"}};
-const Machines server{{"server"}};
+const Machines the_client{{"client"}};
+const Machines the_server{{"server"}};
 
 Result<std::shared_ptr<Connection>> dial(const Env& env, std::uint16_t port, Duration patience) {
   return await_until(env, env.network.connect({"server", port}), env.clock.now() + patience);
@@ -77,7 +77,8 @@ Result<std::shared_ptr<Connection>> dial(const Env& env, std::uint16_t port, Dur
 
 TEST(Network, AfterAShortCutBytesAndHandshakesGoOn) {
   with_echo_server([](World& world, const Env& env, Connection& connection) {
-    world.after(2s, world.network().hinder({.from = server, .to = server.others(), .cuts = true}));
+    world.after(
+        2s, world.network().hinder({.from = the_server, .to = the_server.others(), .cuts = true}));
     EXPECT_FALSE(world.network().is_clear("client", "server"));
     EXPECT_TRUE(world.network().is_clear("client", "bystander"));
     auto handshake = env.network.connect({"server", 7});
@@ -92,9 +93,9 @@ TEST(Network, AfterAShortCutBytesAndHandshakesGoOn) {
 TEST(Network, ALongCutEndsSomeConnectionsAndAnEndlessOneAll) {
   std::set<ErrorCode> outcomes;
   with_echo_server([&](World& world, const Env& env, Connection& connection) {
-    world.after(40s, world.network().hinder({.from = client, .to = server, .cuts = true}));
+    world.after(40s, world.network().hinder({.from = the_client, .to = the_server, .cuts = true}));
     outcomes.insert(ping(env, connection, 2min).code());
-    world.network().hinder({.from = client, .to = server, .cuts = true});
+    world.network().hinder({.from = the_client, .to = the_server, .cuts = true});
     EXPECT_THAT(ping(env, connection, 20min).error().message, HasSubstr("Connection timed out"));
     EXPECT_EQ(dial(env, 7, 5min).code(), ErrorCode::network_exception);
   });
@@ -103,8 +104,8 @@ TEST(Network, ALongCutEndsSomeConnectionsAndAnEndlessOneAll) {
 
 TEST(Network, OnlyAMachineThatIsUpAndInReachRefuses) {
   with_echo_server([](World& world, const Env& env, Connection& /*connection*/) {
-    const Remedy heal =
-        world.network().hinder({.from = server, .to = client, .one_way = true, .cuts = true});
+    const Remedy heal = world.network().hinder(
+        {.from = the_server, .to = the_client, .one_way = true, .cuts = true});
     EXPECT_EQ(dial(env, 8, 5s).code(), ErrorCode::request_timed_out);
     heal();
     EXPECT_EQ(dial(env, 8, 5s).code(), ErrorCode::broker_not_available);
@@ -125,7 +126,8 @@ TEST(Network, AOneWayCutLetsTheOtherWayThrough) {
       heard = receive_exactly(other, *line, 5).view();
     });
     const auto line = await(env, listener->accept()).value();
-    world.network().hinder({.from = {{"bystander"}}, .to = client, .one_way = true, .cuts = true});
+    world.network().hinder(
+        {.from = {{"bystander"}}, .to = the_client, .one_way = true, .cuts = true});
     await(env, line->send({bytes("heard")})).value();
     EXPECT_EQ(await_until(env, line->receive(1, 1), env.clock.after(3s)).code(),
               ErrorCode::request_timed_out);
@@ -135,24 +137,25 @@ TEST(Network, AOneWayCutLetsTheOtherWayThrough) {
 
 TEST(Network, ACutMayBeOfOnePort) {
   with_echo_server([](World& world, const Env& env, Connection& connection) {
-    world.network().hinder({.from = client, .to = server, .port = 8, .cuts = true});
-    world.network().hinder({.from = server, .to = client, .port = 7, .cuts = true});
+    world.network().hinder({.from = the_client, .to = the_server, .port = 8, .cuts = true});
+    world.network().hinder({.from = the_server, .to = the_client, .port = 7, .cuts = true});
     EXPECT_TRUE(ping(env, connection, 1s));
     EXPECT_EQ(dial(env, 8, 1s).code(), ErrorCode::request_timed_out);
-    world.network().hinder({.from = client, .to = server, .port = 7, .cuts = true});
+    world.network().hinder({.from = the_client, .to = the_server, .port = 7, .cuts = true});
     EXPECT_EQ(ping(env, connection, 1s).code(), ErrorCode::request_timed_out);
   });
 }
 
 TEST(Network, ALinkMayBeSlowOrNarrow) {
   with_echo_server([](World& world, const Env& env, Connection& connection) {
-    const Remedy hasten = world.network().hinder({.from = client, .to = server, .delay = 1s});
+    const Remedy hasten =
+        world.network().hinder({.from = the_client, .to = the_server, .delay = 1s});
     EXPECT_TRUE(ping(env, connection));
     EXPECT_GT(world.now(), 2s);
     hasten();
 
     const Duration start = world.now();
-    world.network().hinder({.from = client, .to = server, .bandwidth = 5000});
+    world.network().hinder({.from = the_client, .to = the_server, .bandwidth = 5000});
     await(env, connection.send({pattern(10'000)})).value();
     EXPECT_TRUE(receive_exactly(env, connection, 10'000) == pattern(10'000));
     EXPECT_GT(world.now() - start, 1900ms);
