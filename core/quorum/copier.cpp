@@ -166,6 +166,11 @@ Result<void> Copier::fetch_snapshot(const Source& source, MetadataLog& log) {
   const Bytes sealed = join(pieces);
   TRY(open_seal(MetadataSnapshot::format, sealed));
   if (!can_take(source, log)) return {};
+  // Had the leader all that is committed here, this log would have needed no such snapshot.
+  if (last.end <= member_.readable()) {
+    member_.disown_history();
+    return {};
+  }
   env_.probes.reached("a metadata snapshot is fetched");
   env_.log.info("taking the leader's snapshot of the metadata, up to offset {}", last.end);
   is_writing_ = true;

@@ -58,7 +58,8 @@ void QuorumMember::look_at_disk() {
   const Log& log = metadata().log();
   if (const Result<void> disk = folder_.health(); !disk) return fail_for_good(disk.error());
   if (damage_) return;
-  if (const std::optional<Error>& damage = log.damage()) return report_damage(*damage);
+  if (const std::optional<Error> damage = metadata().damage()) return report_damage(*damage);
+  metadata().trim_damage();
   if (const Result<void> writable = log.writable(); !writable) fail_for_good(writable.error());
 }
 
@@ -200,6 +201,11 @@ void QuorumMember::watch_log() {
   for (;;) {
     const Watch log{metadata().log().progress(), task};
     settle();
+    // Only a log's first damage is signalled.
+    std::optional<Alarm> next_look;
+    if (metadata().log().damage() && !is_out_of_order()) {
+      next_look.emplace(env_, now() + timing_.poll());
+    }
     env_.tasks.park();
   }
 }

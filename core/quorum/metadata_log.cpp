@@ -50,11 +50,10 @@ Result<std::vector<Bytes>> entries_in(const Batch& batch) {
 
 Result<std::shared_ptr<MetadataLog>> MetadataLog::load(const Env& env, std::shared_ptr<Log> log) {
   std::shared_ptr<MetadataLog> loaded{new MetadataLog{env, std::move(log)}};
-  const std::optional<Error>& damage = loaded->log_->damage();
   Result<void> outcome = loaded->log_->writable();
-  if (outcome && !damage) outcome = loaded->load_snapshot();
-  if (outcome && !damage) outcome = loaded->scan();
-  if (const std::optional<Error>& found = loaded->log_->damage()) {
+  if (outcome) outcome = loaded->load_snapshot();
+  if (outcome && !loaded->damage()) outcome = loaded->scan();
+  if (const std::optional<Error> found = loaded->damage()) {
     return Error{ErrorCode::corrupt_message, found->message};
   }
   TRY(outcome);
@@ -75,7 +74,8 @@ Result<void> MetadataLog::load_snapshot() {
 
   sealed_snapshot_ = *sealed;
   snapshot_end_ = tip.end;
-  if (end() < tip.end || log_->epochs().at(tip.end - 1) != tip.epoch) {
+  snapshot_epoch_ = tip.epoch;
+  if (end() < tip.end || epoch_before(tip.end) != tip.epoch) {
     env_.probes.reached("a metadata snapshot is found ahead of its log");
     // The name may be only in the page cache, and the log is about to depend on it.
     TRY(await(env_, env_.disk.sync_directory(log_->folder())));
@@ -94,6 +94,40 @@ Result<void> MetadataLog::scan() {
     next = batches.back().header.next_offset();
   }
   return {};
+}
+
+// A log that is opened without the data folder's checkpoint knows no epoch below its floor.
+LeaderEpoch MetadataLog::epoch_before(Offset offset) const {
+  const LeaderEpoch in_log = log_->epochs().at(offset - 1);
+  return !in_log.known() && offset == snapshot_end_ ? snapshot_epoch_ : in_log;
+}
+
+bool MetadataLog::is_covered(const Segment& segment) const {
+  return segment.base() < snapshot_end_ && segment.end() <= snapshot_end_;
+}
+
+Offset MetadataLog::floor() const {
+  Offset first = log_->floor();
+  for (const auto& segment : log_->segments()) {
+    if (segment->damage() && is_covered(*segment)) first = segment->end();
+  }
+  return first;
+}
+
+std::optional<Error> MetadataLog::damage() const {
+  if (!log_->damage() || !log_->writable()) return log_->damage();
+  for (const auto& segment : log_->segments()) {
+    const std::optional<Error>& found = segment->damage();
+    if (found && !is_covered(*segment)) {
+      return fail(ErrorCode::kafka_storage_error, "{} is damaged: {}",
+                  to_string(log_->identity().name), found->message);
+    }
+  }
+  return std::nullopt;
+}
+
+void MetadataLog::trim_damage() {
+  if (log_->damage() && !is_in_flux_) log_->request_trim(floor());
 }
 
 Result<void> MetadataLog::append(LeaderEpoch epoch, const std::vector<Bytes>& entries) {
@@ -158,7 +192,7 @@ Result<std::vector<Batch>> MetadataLog::read(Offset from, Offset limit, std::uin
   if (from >= limit) return batches;
   const Offset in_memory = recent_.empty() ? end() : recent_.front().header.base_offset;
   if (from < in_memory) {
-    if (is_in_flux_ || from < log_->floor()) {
+    if (is_in_flux_ || from < floor()) {
       return fail(ErrorCode::offset_out_of_range, "the metadata log has no offset {}", from);
     }
     return read_from_disk(from, std::min(limit, in_memory), max_bytes);
@@ -186,16 +220,22 @@ Result<std::vector<Batch>> MetadataLog::read_from_disk(Offset from, Offset limit
 }
 
 Likeness MetadataLog::likeness_of(const LogTip& other) const {
-  if (other.end < log_->floor()) return Likeness::needs_snapshot;
+  if (other.end < floor()) return Likeness::needs_snapshot;
   if (other.end == Offset{0}) return Likeness::prefix;
-  if (other.end <= end() && log_->epochs().at(other.end - 1) == other.epoch) {
-    return Likeness::prefix;
+  if (other.end <= end()) {
+    const LeaderEpoch own = epoch_before(other.end);
+    if (!own.known()) return Likeness::needs_snapshot;
+    if (own == other.epoch) return Likeness::prefix;
   }
-  return end_of(other.epoch).end < log_->floor() ? Likeness::needs_snapshot : Likeness::diverged;
+  return end_of(other.epoch).end < floor() ? Likeness::needs_snapshot : Likeness::diverged;
 }
 
 LogTip MetadataLog::end_of(LeaderEpoch epoch) const {
-  const EpochEnd found = log_->epochs().end_of(epoch, end());
+  const Offset first = log_->floor();
+  LeaderEpochs epochs;
+  epochs.record(epoch_before(first), first - 1);
+  epochs.extend(log_->epochs().between(first, end()));
+  const EpochEnd found = epochs.end_of(epoch, end());
   return {found.epoch, found.end_offset};
 }
 
@@ -220,7 +260,7 @@ Result<void> MetadataLog::install(const Bytes& sealed) {
   ++cuts_;
   wait_until_idle();
   const Raised busy{is_busy_, idle_};
-  TRY(write_snapshot(sealed, snapshot.tip.end));
+  TRY(write_snapshot(sealed, snapshot.tip));
   return restart_behind(snapshot);
 }
 
@@ -239,7 +279,7 @@ Result<void> MetadataLog::save_snapshot(Offset end, const std::vector<Bytes>& en
   const Raised busy{is_busy_, idle_};
   const Offset previous = snapshot_end_;
   const MetadataSnapshot snapshot{{log_->epochs().at(end - 1), end}, memberships_.at(end), entries};
-  TRY(write_snapshot(join(seal(snapshot)), end));
+  TRY(write_snapshot(join(seal(snapshot)), snapshot.tip));
   memberships_.forget_below(end);
 
   // What lies between the last two snapshots stays, for followers that are only a little behind.
@@ -249,12 +289,13 @@ Result<void> MetadataLog::save_snapshot(Offset end, const std::vector<Bytes>& en
   return {};
 }
 
-Result<void> MetadataLog::write_snapshot(const Bytes& sealed, Offset end) {
+Result<void> MetadataLog::write_snapshot(const Bytes& sealed, const LogTip& tip) {
   TRY(log_->writable());
   const std::int64_t covered = bytes_since_snapshot_;
   TRY(replace_file(env_, log_->folder(), MetadataSnapshot::file_name, {sealed}));
   sealed_snapshot_ = sealed;
-  snapshot_end_ = end;
+  snapshot_end_ = tip.end;
+  snapshot_epoch_ = tip.epoch;
   bytes_since_snapshot_ -= covered;
   return {};
 }

@@ -27,16 +27,24 @@ struct MetadataSnapshot {
 
 class MetadataLog {
  public:
-  // Reads and checks all that the snapshot does not cover. Damage is corrupt_message.
+  // Reads and checks all that the snapshot does not cover. What damage() finds is corrupt_message.
   static Result<std::shared_ptr<MetadataLog>> load(const Env& env, std::shared_ptr<Log> log);
 
   Log& log() const { return *log_; }
-  LogTip tip() const { return {log_->epochs().latest().epoch, log_->end()}; }
+  LogTip tip() const { return {epoch_before(end()), end()}; }
   Offset end() const { return log_->end(); }
+  // Where the records that can be read begin. The snapshot covers all before.
+  Offset floor() const;
   const MembershipHistory& memberships() const { return memberships_; }
   // Whether it is being cut or replaced, and how often that has begun.
   bool is_in_flux() const { return is_in_flux_; }
   std::uint64_t cuts() const { return cuts_; }
+
+  // Damage to what the snapshot does not cover. The log tells only of the first damage that is
+  // found, so once it has any, this may change with no signal.
+  std::optional<Error> damage() const;
+  // Lets go of the damaged segments that the snapshot covers. Never waits.
+  void trim_damage();
 
   // 0 if there is none.
   Offset snapshot_end() const { return snapshot_end_; }
@@ -67,12 +75,15 @@ class MetadataLog {
  private:
   MetadataLog(const Env& env, std::shared_ptr<Log> log) : env_(env), log_(std::move(log)) {}
 
+  LeaderEpoch epoch_before(Offset offset) const;
+  bool is_covered(const Segment& segment) const;
+
   Result<void> load_snapshot();
   Result<void> scan();
   Result<void> append(const Batch& batch);
   Result<void> take_note_of(const Batch& batch);
   Result<std::vector<Batch>> read_from_disk(Offset from, Offset limit, std::uint64_t max_bytes);
-  Result<void> write_snapshot(const Bytes& sealed, Offset end);
+  Result<void> write_snapshot(const Bytes& sealed, const LogTip& tip);
   Result<void> restart_behind(const MetadataSnapshot& snapshot);
 
   const Env& env_;
@@ -84,6 +95,7 @@ class MetadataLog {
 
   Bytes sealed_snapshot_;
   Offset snapshot_end_{0};
+  LeaderEpoch snapshot_epoch_;
   std::int64_t bytes_since_snapshot_ = 0;
 
   bool is_in_flux_ = false;

@@ -18,7 +18,7 @@ bool names_no_other_node(const QuorumSettings& settings, NodeId self) {
 
 Result<CommittedEntries> read_committed(MetadataLog& log, Offset from, Offset limit) {
   // From nothing, the snapshot is the shorter way even if the log still has its beginning.
-  if (from < log.snapshot_end() && (from == Offset{0} || from < log.log().floor())) {
+  if (from < log.snapshot_end() && (from == Offset{0} || from < log.floor())) {
     MetadataSnapshot snapshot = TRY(unseal<MetadataSnapshot>(log.sealed_snapshot()));
     return CommittedEntries{true, std::move(snapshot.entries), snapshot.tip.end};
   }
@@ -185,13 +185,13 @@ Result<CommittedEntries> Quorum::read(Offset from) {
     if (self.readable() <= from) return self.health().error();
 
     const std::shared_ptr<MetadataLog> log = self.store().metadata();
-    const Offset floor = log->log().floor();
+    const Offset floor = log->floor();
     const std::uint64_t cuts = log->cuts();
     Result<CommittedEntries> read = read_committed(*log, from, self.readable());
     if (read) return read;
     self.settle();
     TRY(self.health());
-    const bool has_moved = log->log().floor() != floor || log->cuts() != cuts;
+    const bool has_moved = log->floor() != floor || log->cuts() != cuts;
     if (!has_moved && !self.is_out_of_order() && log == self.store().metadata()) return read;
   }
 }

@@ -25,6 +25,28 @@ class Story : public testing::Test, protected Rig {
   void write_many(int count) {
     for (int i = 0; i < count; ++i) ASSERT_TRUE(write(fmt::format("entry {}", agreed.size())));
   }
+  // Leaves the node with a new snapshot that ends where its log does.
+  void write_until_snapshot(int id) {
+    sim::Drive& drive = machine(id).drive();
+    const auto snapshot = [&] {
+      return drive.exists(snapshot_file) ? drive.read(snapshot_file) : "";
+    };
+    const std::string before = snapshot();
+    for (int i = 0; i < 100 && snapshot() == before; ++i) {
+      write_many(1);
+      world.run_for(300ms);
+    }
+    ASSERT_NE(snapshot(), before);
+  }
+  std::shared_ptr<Log> log_of(int id) { return node(id).folder->find(Quorum::log_topic, 0); }
+  void rot_and_scrub(int id, std::string_view segment) {
+    run(id, [&](const Env&, Quorum&) { node(id).folder->checkpoint_everything().value(); });
+    machine(id).drive().flip_bit(segment, 8 * machine(id).drive().durable_size(segment) - 9);
+    bool is_scrubbed = false;
+    node(id).spawn(
+        [&](const Env&, Quorum&) { is_scrubbed = log_of(id)->scrub([](const Batch&) {}).ok(); });
+    ASSERT_TRUE(soon([&] { return is_scrubbed; }));
+  }
   Error failure_of(int id) {
     soon([&] { return !node(id).outcome; });
     return node(id).outcome ? Error{} : node(id).outcome.error();
@@ -80,6 +102,17 @@ TEST_F(LoneVoter, RefusesToStartWithDamageAndTouchesNothing) {
   }
   start(1);
   EXPECT_TRUE(soon([&] { return is_level(1); }));
+}
+
+TEST_F(LoneVoter, DropsRotThatItsSnapshotCoversAndStillNoticesOther) {
+  node(1).settings.bytes_between_snapshots = 1000;
+  write_until_snapshot(1);
+  rot_and_scrub(1, first_segment);
+  ASSERT_TRUE(soon([&] { return !machine(1).drive().exists(first_segment); }));
+  ASSERT_TRUE(write("after"));
+
+  rot_and_scrub(1, log_of(1)->segments().back()->path());
+  EXPECT_THAT(failure_of(1).message, HasSubstr("the only voter"));
 }
 
 TEST_F(LoneVoter, FoundsNoNewClusterOverPartitions) {
@@ -270,6 +303,36 @@ TEST_F(ThreeVoters, BringALaggardUpToDateWithASnapshotInPieces) {
   EXPECT_TRUE(soon([&] { return is_level(2) && is_level(3); }));
 }
 
+TEST_F(ThreeVoters, KeepWhatFollowsAFetchedSnapshotWithoutTheCheckpoint) {
+  machine(3).crash();
+  write_until_snapshot(1);
+  write_until_snapshot(1);
+  world.run_for(2s);
+  start(3);
+  ASSERT_TRUE(soon([&] { return is_level(2) && is_level(3); }));
+  ASSERT_EQ(log_of(3)->floor(), quorum(2).end());
+  machine(2).crash();
+  ASSERT_TRUE(write("only on 1 and 3"));
+
+  stop_cleanly(3);
+  machine(1).crash();
+  machine(3).drive().remove("data/checkpoint");
+  start({2, 3});
+  EXPECT_EQ(await_leader(), 3);
+  EXPECT_TRUE(soon([&] { return is_level(2) && is_level(3); }));
+  EXPECT_EQ(world.probes().count("a metadata snapshot is fetched"), 1);
+}
+
+TEST_F(ThreeVoters, KeepALeaderWithRotThatItsSnapshotCovers) {
+  machine(3).crash();
+  write_until_snapshot(1);
+  rot_and_scrub(1, first_segment);
+  start(3);
+  EXPECT_TRUE(soon([&] { return is_level(3) && !machine(1).drive().exists(first_segment); }));
+  EXPECT_EQ(leader(), 1);
+  EXPECT_EQ(quorum(1).epoch(), epoch);
+}
+
 TEST_F(ThreeVoters, ReadmitEachInTurnAfterAWipe) {
   for (const int id : {1, 2, 3}) {
     wipe(id);
@@ -424,6 +487,30 @@ TEST_F(ThreeVoters, MakeABrokerStartOverIfRecoveryLosesWhatItHasApplied) {
   machine(4).crash();
   start(4);
   EXPECT_TRUE(write("second"));
+  EXPECT_TRUE(soon([&] { return is_level(4); }));
+}
+
+TEST_F(ThreeVoters, MakeABrokerStartOverIfRecoveryLeavesItAheadOfTheSnapshot) {
+  machine(3).crash();
+  write_many(60);
+  ASSERT_TRUE(soon([&] { return is_level(4); }));
+  const sim::Remedy mend = cut({4}, {3});
+  wipe(1);
+  wipe(2);
+  world.run(machine(3), [](const Env& env) {
+    make_sole_voter(env, *DataFolder::open(env, folder_of(3)).value()).value();
+  });
+  agreed.resize(1);
+  start(3);
+  write_until_snapshot(3);
+  write_until_snapshot(3);
+  world.run_for(2s);
+  ASSERT_LT(quorum(3).end(), quorum(4).committed());
+  mend();
+  EXPECT_THAT(failure_of(4).message, HasSubstr("lacks metadata that was committed"));
+
+  machine(4).crash();
+  start(4);
   EXPECT_TRUE(soon([&] { return is_level(4); }));
 }
 
