@@ -34,6 +34,7 @@ constexpr std::uint64_t piece_overhead = 5;
 constexpr std::uint64_t epoch_size = 13;
 
 constexpr std::size_t journal_read_ahead = 64 * 1024;
+constexpr std::uint64_t journal_page_size = 4096;
 
 // A file grows to its capacity in this many steps, so that a first start need not write it all.
 constexpr std::uint64_t growth_steps = 64;
@@ -153,10 +154,16 @@ Result<void> Journal::open(Slot& slot, const std::string& path) {
   return await(env_, env_.disk.sync_directory(folder_));
 }
 
+// Zeros grow the file, or else fill the write's last page: the kernel would first read a page that
+// is written in part and not cached. They replace only what a checkpoint has retired.
 void Journal::pad(std::vector<Bytes>& pieces, std::uint64_t end, Slot& slot) const {
-  if (end <= slot.size) return;
-  slot.size = std::max(end, std::min(planned_size(), end + planned_size() / growth_steps));
-  pieces.emplace_back(std::string(slot.size - end, '\0'));
+  const std::uint64_t pages = (end + journal_page_size - 1) / journal_page_size;
+  std::uint64_t padded_end = std::min(pages * journal_page_size, slot.size);
+  if (end > slot.size) {
+    slot.size = std::max(end, std::min(planned_size(), end + planned_size() / growth_steps));
+    padded_end = slot.size;
+  }
+  if (padded_end > end) pieces.emplace_back(std::string(padded_end - end, '\0'));
 }
 
 }  // namespace reprise

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 
 #include "core/env/wait.hpp"
 #include "core/log/segment_files.hpp"
@@ -22,7 +23,36 @@ SavedLog empty_log_at(const LogIdentity& log, Offset base) {
           .segments = {SegmentSummary::empty_at(base)}};
 }
 
-SavedLog with_journal(SavedLog saved, const std::vector<JournalEntry>& journal) {
+// Whether the log was cut between two entries. Earlier ones have held batches up to `journaled`.
+bool contradicts(const JournalEntry& later, const JournalEntry& earlier, Offset journaled) {
+  if (later.end < earlier.end) return true;
+  for (const EpochStart& start : later.epochs) {
+    const auto is_same = [&](const EpochStart& known) {
+      return known.epoch == start.epoch && known.offset == start.offset;
+    };
+    if (start.offset < earlier.end && std::ranges::none_of(earlier.epochs, is_same)) return true;
+  }
+  if (later.batches.empty()) return false;
+  const Result<Batch> first = parse_batch(join(later.batches));
+  return first && first->header.base_offset < journaled;
+}
+
+// With no checkpoint to retire them, the journal may have entries from before a cut. None of them
+// is needed, because the cut synced all that it kept.
+std::span<const JournalEntry> since_last_cut(std::span<const JournalEntry> journal) {
+  std::size_t first = 0;
+  Offset journaled{0};
+  for (std::size_t i = 1; i < journal.size(); ++i) {
+    const JournalEntry& earlier = journal[i - 1];
+    if (!earlier.batches.empty()) journaled = earlier.end;
+    if (!contradicts(journal[i], earlier, journaled)) continue;
+    first = i;
+    journaled = Offset{0};
+  }
+  return journal.subspan(first);
+}
+
+SavedLog with_journal(SavedLog saved, std::span<const JournalEntry> journal) {
   for (const JournalEntry& entry : journal) {
     saved.synced = std::max(saved.synced, entry.end);
     saved.epochs.extend(entry.epochs);
@@ -94,7 +124,8 @@ SavedLog starting_point(const LogIdentity& log, const Evidence& evidence, const 
       evidence.saved.value_or(empty_log_at(log, bases.empty() ? Offset{0} : *bases.begin()));
   if (!evidence.checkpoint_exists) saved.unvouched = true;
   if (saved.unvouched || (evidence.replaces_absent && !evidence.saved)) saved.doubt.stands = true;
-  return with_journal(std::move(saved), evidence.journal);
+  if (evidence.checkpoint_exists) return with_journal(std::move(saved), evidence.journal);
+  return with_journal(std::move(saved), since_last_cut(evidence.journal));
 }
 
 class Recovery {
@@ -218,7 +249,13 @@ class Recovery {
   }
 
   void take_from_journal() {
-    while (journaled_.contains(end())) found_.missing.push_back(journaled_.at(end()));
+    LeaderEpoch epoch = found_.contents.epochs.latest().epoch;
+    while (journaled_.contains(end())) {
+      const Batch& batch = journaled_.at(end());
+      if (batch.header.leader_epoch < epoch) break;
+      epoch = batch.header.leader_epoch;
+      found_.missing.push_back(batch);
+    }
     if (!found_.missing.empty()) env_.probes.reached("the journal restores lost batches");
   }
 

@@ -171,6 +171,42 @@ TEST(Recovery, CutsNothingWhenThereIsNoCheckpoint) {
   }
 }
 
+TEST(Recovery, IgnoresWhatTheJournalHeldBeforeACutWhenThereIsNoCheckpoint) {
+  // The new tail is shorter or longer than the old, and is journaled or only noted.
+  for (const std::size_t records : {1, 5}) {
+    for (const std::size_t size : {1, 100'000}) {
+      SCOPED_TRACE(testing::Message{} << records << " of " << size);
+      LogRig rig;
+      rig.run([&](const OpenLog& open) {
+        for (const char* value : {"kept", "a", "b", "c"}) open.append({value}, {}, {}, {1});
+        open.wait_until_synced();
+        open.log.truncate({1}).value();
+        open.append(std::vector(records, std::string(size, 'x')), {}, {}, {2});
+        open.wait_until_synced();
+        sleep_for(open.env, std::chrono::seconds{1});
+      });
+      rig.drive.remove("data/checkpoint");
+      rig.run([&](const OpenLog& open) {
+        ASSERT_TRUE(open.log.readable());
+        EXPECT_THAT(open.values(), SizeIs(1 + records));
+      });
+    }
+  }
+}
+
+TEST(Recovery, FindsTheJournalWrittenToTheEndOfAPageAndNoFurther) {
+  LogRig rig;
+  const std::array journals{"data/journal.0", "data/journal.1"};
+  rig.run([](const OpenLog&) {});
+  for (const char* path : journals) rig.drive.write(path, std::string(8192, '?'));
+  rig.run([](const OpenLog& open) {
+    open.append({"a"});
+    open.wait_until_synced();
+  });
+  const auto zeros_end = [&](const char* path) { return rig.drive.read(path).rfind('\0') + 1; };
+  EXPECT_EQ(zeros_end(journals[0]) + zeros_end(journals[1]), 4096U);
+}
+
 TEST(Recovery, StillKnowsALogThatWasAwayForAStart) {
   LogRig rig;
   checkpoint_four_segments(rig);
