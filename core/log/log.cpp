@@ -99,8 +99,9 @@ void Log::note_committed(Offset offset) {
   committed_ = std::max(committed_, std::min(offset, end()));
 }
 
+// Known damage keeps the doubt, until it is salvaged.
 void Log::settle_doubt() {
-  if (!doubt_.stands()) return;
+  if (!doubt_.stands() || damage_) return;
   doubt_.settle();
   save_soon();
 }

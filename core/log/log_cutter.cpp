@@ -60,7 +60,7 @@ Result<void> LogCutter::salvage() {
     env_.log.warning("{} is sound again, and ends at offset {}", log_.folder_, log_.end());
     reopen();
   }
-  log_.doubt_.settle();
+  if (!log_.damage_) log_.doubt_.settle();
   return save();
 }
 

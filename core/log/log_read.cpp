@@ -103,6 +103,9 @@ Result<void> Log::scrub(const Segment::BatchVisitor& visit) {
 void Log::notice_damage(const Segment& segment) {
   if (damage_ || !segment.damage() || segment.retired()) return;
   env_.probes.reached("an open log is found damaged");
+  // The next start may not read these bytes, and would take the log for sound.
+  doubt_.raise();
+  save_soon();
   declare_damage(*segment.damage());
 }
 

@@ -89,6 +89,22 @@ TEST(Damage, IsFoundByTheScrubberAtItsOwnPaceAndSalvaged) {
   });
 }
 
+TEST(Damage, ThatAReadFindsLeavesTheLogInDoubtAfterARestart) {
+  LogRig rig;
+  store_nine_batches(rig);
+  rot_in_batch_four(rig, 65);
+  rig.run([](const OpenLog& open) {
+    EXPECT_FALSE(open.log.read({4}, {9}, 1000, true));
+    open.log.settle_doubt();
+    sleep_for(open.env, 2s);
+  });
+  rig.machine.power_loss();
+  rig.run([](const OpenLog& open) {
+    EXPECT_FALSE(open.log.damage());
+    EXPECT_TRUE(open.log.in_doubt());
+  });
+}
+
 TEST(Damage, LeavesALogItsClaimsUntilItIsSalvaged) {
   LogRig rig;
   store_nine_batches(rig);
