@@ -58,8 +58,8 @@ void QuorumMember::look_at_disk() {
   const Log& log = metadata().log();
   if (const Result<void> disk = folder_.health(); !disk) return fail_for_good(disk.error());
   if (damage_) return;
-  if (const std::optional<Error> damage = metadata().damage()) return report_damage(*damage);
   metadata().trim_damage();
+  if (const std::optional<Error> damage = metadata().damage()) return report_damage(*damage);
   if (const Result<void> writable = log.writable(); !writable) fail_for_good(writable.error());
 }
 

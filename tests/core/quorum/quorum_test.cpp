@@ -110,9 +110,11 @@ TEST_F(LoneVoter, DropsRotThatItsSnapshotCoversAndStillNoticesOther) {
   rot_and_scrub(1, first_segment);
   ASSERT_TRUE(soon([&] { return !machine(1).drive().exists(first_segment); }));
   ASSERT_TRUE(write("after"));
+  EXPECT_EQ(damaged_machines.size(), 0);
 
   rot_and_scrub(1, log_of(1)->segments().back()->path());
   EXPECT_THAT(failure_of(1).message, HasSubstr("the only voter"));
+  EXPECT_EQ(damaged_machines.size(), 1);
 }
 
 TEST_F(LoneVoter, FoundsNoNewClusterOverPartitions) {

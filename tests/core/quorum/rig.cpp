@@ -39,7 +39,9 @@ sim::WorldOptions Rig::with_eyes(sim::WorldOptions options) {
     options.log_level = Level::debug;
     options.log = [](const sim::LogLine& line) { fmt::print("{}\n", to_string(line)); };
   }
-  options.witness = [this](std::string_view, const Fact& fact) {
+  options.witness = [this](std::string_view name, const Fact& fact) {
+    if (fact.kind == Fact::Kind::damaged) damaged_machines.emplace(name);
+    if (fact.kind == Fact::Kind::cut) damaged_machines.erase(std::string{name});
     if (fact.kind == Fact::Kind::leads && !led_.insert(fact.epoch).second) {
       anomalies.push_back(fmt::format("epoch {} has two leaders", fact.epoch));
     }

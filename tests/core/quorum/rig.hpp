@@ -73,6 +73,8 @@ class Rig {
   std::vector<Bytes> acknowledged;
   Uuid cluster_id;
   std::vector<std::string> anomalies;
+  // The machines whose logs the simulator takes to be damaged.
+  std::set<std::string> damaged_machines;
   sim::World world;
 
  private:
