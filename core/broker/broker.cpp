@@ -116,8 +116,9 @@ Result<void> Broker::readiness() const {
   if (is_leaving_) return unready("stopping");
   if (!quorum_->has_caught_up()) return unready("waiting for the leader of the quorum");
   if (!has_joined_) return unready("joining the cluster");
-  if (!lease_)
+  if (!lease_) {
     return quorum_->leader().known() ? Result<void>{} : unready("the quorum has no leader");
+  }
   if (!lease_->is_fresh()) return unready("the controller does not answer");
   const BrokerImage* self = lease_->find_in(image());
   if (self == nullptr || !self->is_live()) return unready("fenced by the controller");

@@ -136,8 +136,9 @@ std::optional<NodeId> Survey::fullest_copy_of(const PartitionId& id, const Candi
     const bool shares_epoch = log->last_epoch.known() && log->last_epoch == winner.log.last_epoch;
     const bool extends = (has_nothing || shares_epoch) && log->end > winner.log.end;
     if (!extends || log->condition == LogCondition::unusable) continue;
-    if (best.broker == winner.broker || height_of(*log) > height_of(best.log))
+    if (best.broker == winner.broker || height_of(*log) > height_of(best.log)) {
       best = {broker, *log};
+    }
   }
   if (best.broker != winner.broker) grounds_.probes.reached("controller-elects-fuller-copy");
   return best.broker;

@@ -64,13 +64,13 @@ void Replication::on_change(Slot& slot) {
 
 void Replication::route(Slot& slot, NodeId source) {
   if (slot.source.known()) sources_.at(slot.source).fetcher->drop(slot.replica->id());
-  Fetcher* fetcher = fetcher_from(source);
+  ReplicaFetcher* fetcher = fetcher_from(source);
   slot.source = fetcher != nullptr ? source : NodeId{};
   slot.epoch = slot.replica->leader_epoch();
   if (fetcher != nullptr) fetcher->follow(slot.replica);
 }
 
-Fetcher* Replication::fetcher_from(NodeId leader) {
+ReplicaFetcher* Replication::fetcher_from(NodeId leader) {
   if (const auto source = sources_.find(leader); source != sources_.end()) {
     return source->second.fetcher.get();
   }
@@ -80,14 +80,14 @@ Fetcher* Replication::fetcher_from(NodeId leader) {
 
   Source& source = sources_[leader];
   source.epoch = broker->epoch;
-  source.fetcher = std::make_unique<Fetcher>(
+  source.fetcher = std::make_unique<ReplicaFetcher>(
       env_, fetching_, peers_.link_to({leader, {endpoint->host, endpoint->port}}));
   return source.fetcher.get();
 }
 
 // A broker in a new life may be at a new address, and the connection to the old may hang.
 void Replication::on_brokers_changed() {
-  std::vector<std::unique_ptr<Fetcher>> outdated;
+  std::vector<std::unique_ptr<ReplicaFetcher>> outdated;
   for (auto source = sources_.begin(); source != sources_.end();) {
     const BrokerImage* broker = image_.broker(source->first);
     if (broker != nullptr && broker->epoch == source->second.epoch) {

@@ -5,8 +5,8 @@
 
 #include "core/controller/log_ends.hpp"
 #include "core/metadata/image.hpp"
-#include "core/replica/fetcher.hpp"
 #include "core/replica/followers.hpp"
+#include "core/replica/replica_fetcher.hpp"
 #include "core/replica/upkeep.hpp"
 
 namespace reprise {
@@ -47,12 +47,12 @@ class Replication {
 
   struct Source {
     BrokerEpoch epoch;
-    std::unique_ptr<Fetcher> fetcher;
+    std::unique_ptr<ReplicaFetcher> fetcher;
   };
 
   void on_change(Slot& slot);
   void route(Slot& slot, NodeId source);
-  Fetcher* fetcher_from(NodeId leader);
+  ReplicaFetcher* fetcher_from(NodeId leader);
   bool is_live(NodeId broker, BrokerEpoch epoch) const;
   void watch_for_lag();
   LogEndsRequest::Response tell_log_ends(const LogEndsRequest& request) const;

@@ -128,8 +128,9 @@ void read_subject(const Section& section, const Plan& plan, Fault& fault) {
     section.complain_at("metadata", "the metadata log is no topic: remove topic and partition");
   }
   if (fault.metadata) return;
-  if (is_operators(fault.kind) || section.has("topic"))
+  if (is_operators(fault.kind) || section.has("topic")) {
     fault.topic = read_topic_name(section, plan);
+  }
   fault.partition = section.integer("partition", 0, 999);
   if (names_partition(fault.target) && !section.has("topic")) {
     fault.topic = fault.target.partition.topic;
@@ -155,8 +156,9 @@ FailingOperations read_failing(const Section& section) {
   if (!section.has("fails")) return {};
   constexpr auto names = std::to_array<std::string_view>({"write", "sync", "read"});
   const std::vector<std::string> words = section.words("fails");
-  for (const std::string& word : words)
+  for (const std::string& word : words) {
     section.accept("fails", find_word(word, names, "operation"));
+  }
   if (words.empty()) section.complain_at("fails", "fails needs some of write, sync and read");
   const auto has = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
   return {has("write"), has("sync"), has("read")};

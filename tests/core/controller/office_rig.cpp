@@ -18,8 +18,9 @@ Address address_of(int id) {
 
 QuorumSettings quorum_among(int count, int id) {
   QuorumSettings settings{.is_controller = true, .address = address_of(id)};
-  for (int voter = 1; voter <= count; ++voter)
+  for (int voter = 1; voter <= count; ++voter) {
     settings.voters.push_back({{voter}, address_of(voter)});
+  }
   settings.bytes_between_snapshots = 1000;
   return settings;
 }

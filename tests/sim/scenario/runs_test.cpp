@@ -45,11 +45,16 @@ TEST_P(ChaosSweep, BreaksNoGuarantee) {
 
 INSTANTIATE_TEST_SUITE_P(Shards, ChaosSweep, testing::Range(0, chaos_shards));
 
+// Under the sanitizers a run takes many seconds. Those in which objects come and go gain the most.
+bool is_worth_sanitizing(std::string_view name) {
+  return name == "damaged-replica" || name == "failed-disk" || name == "replaced-disks" ||
+         name == "scale-out" || name == "single-broker-crash";
+}
+
 std::vector<std::string> story_names() {
   std::vector<std::string> names;
   for (const auto& [name, text] : built_in_scenarios()) {
-    const bool takes_long = text.find("[chaos]") != text.npos;
-    if (name != "chaos" && !(takes_long && is_slow_build)) names.emplace_back(name);
+    if (name != "chaos" && (!is_slow_build || is_worth_sanitizing(name))) names.emplace_back(name);
   }
   return names;
 }

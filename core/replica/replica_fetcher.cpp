@@ -1,4 +1,4 @@
-#include "core/replica/fetcher.hpp"
+#include "core/replica/replica_fetcher.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -7,13 +7,13 @@
 
 namespace reprise {
 
-Fetcher::Fetcher(const Env& env, Fetching& shared, PeerLink link)
+ReplicaFetcher::ReplicaFetcher(const Env& env, Fetching& shared, PeerLink link)
     : env_(env), shared_(shared), link_(std::move(link)), tasks_(env) {
   tasks_.spawn([this] { keep_fetching(); });
   tasks_.spawn([this] { keep_reporting(); });
 }
 
-void Fetcher::follow(const std::shared_ptr<Replica>& replica) {
+void ReplicaFetcher::follow(const std::shared_ptr<Replica>& replica) {
   followed_[replica->id()] = {replica};
   moved_.insert(replica->id());
   partition_added_.notify();
@@ -21,12 +21,12 @@ void Fetcher::follow(const std::shared_ptr<Replica>& replica) {
   report_due_.notify();
 }
 
-void Fetcher::drop(const PartitionId& partition) {
+void ReplicaFetcher::drop(const PartitionId& partition) {
   followed_.erase(partition);
   moved_.insert(partition);
 }
 
-void Fetcher::on_change(const PartitionId& partition) {
+void ReplicaFetcher::on_change(const PartitionId& partition) {
   const auto followed = followed_.find(partition);
   if (followed == followed_.end() || moved_.contains(partition)) return;
   const std::optional<Holding> holding = followed->second.replica->agreed_holding();
@@ -35,7 +35,7 @@ void Fetcher::on_change(const PartitionId& partition) {
   report_due_.notify();
 }
 
-void Fetcher::keep_fetching() {
+void ReplicaFetcher::keep_fetching() {
   for (bool was_failing = false;;) {
     wait(env_, partition_added_, [&] { return !followed_.empty(); });
     const Result<void> fetched = fetch();
@@ -50,7 +50,7 @@ void Fetcher::keep_fetching() {
   }
 }
 
-Result<void> Fetcher::fetch() {
+Result<void> ReplicaFetcher::fetch() {
   const ReplicaFetch request = next_request();
   const FetchSettings& settings = shared_.settings;
   const Instant began = env_.clock.now();
@@ -66,7 +66,7 @@ Result<void> Fetcher::fetch() {
 }
 
 // A response that a narrow link cannot carry in time would be asked for again, for ever.
-void Fetcher::fit_size(ErrorCode outcome, Duration took) {
+void ReplicaFetcher::fit_size(ErrorCode outcome, Duration took) {
   const FetchSettings& settings = shared_.settings;
   if (outcome == ErrorCode::none && took < settings.timeout / 4) {
     max_bytes_ = std::min(2 * max_bytes_, settings.max_bytes);
@@ -76,7 +76,7 @@ void Fetcher::fit_size(ErrorCode outcome, Duration took) {
   }
 }
 
-ReplicaFetch Fetcher::next_request() {
+ReplicaFetch ReplicaFetcher::next_request() {
   const FetchSettings& settings = shared_.settings;
   ReplicaFetch request{.follower = shared_.self,
                        .serial = ++shared_.last_serial,
@@ -105,7 +105,7 @@ ReplicaFetch Fetcher::next_request() {
   return request;
 }
 
-void Fetcher::take(const PartitionNews& news) {
+void ReplicaFetcher::take(const PartitionNews& news) {
   const auto found = followed_.find(news.partition);
   if (found == followed_.end()) return;
   const std::shared_ptr<Replica> replica = found->second.replica;
@@ -126,7 +126,7 @@ void Fetcher::take(const PartitionNews& news) {
 }
 
 // Or a slow disk would have us hold all that the leader can send.
-void Fetcher::wait_until_written(const std::vector<PartitionNews>& news) {
+void ReplicaFetcher::wait_until_written(const std::vector<PartitionNews>& news) {
   for (const PartitionNews& item : news) {
     const auto found = followed_.find(item.partition);
     if (found == followed_.end()) continue;
@@ -138,7 +138,7 @@ void Fetcher::wait_until_written(const std::vector<PartitionNews>& news) {
   }
 }
 
-void Fetcher::keep_reporting() {
+void ReplicaFetcher::keep_reporting() {
   for (;;) {
     wait(env_, report_due_, [&] { return !progressed_.empty() || must_hurry_; });
     const ReplicaProgress report = next_report();
@@ -150,7 +150,7 @@ void Fetcher::keep_reporting() {
   }
 }
 
-ReplicaProgress Fetcher::next_report() {
+ReplicaProgress ReplicaFetcher::next_report() {
   ReplicaProgress report{.follower = shared_.self};
   if (std::exchange(must_hurry_, false)) report.hurry = serial_;
   for (const PartitionId& partition : std::exchange(progressed_, {})) {

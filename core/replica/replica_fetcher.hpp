@@ -29,9 +29,9 @@ struct Fetching {
 // Copies all the partitions that one other broker leads, over one connection. One task fetches and
 // appends. Another reports each sync as soon as it is done, so that the next fetch need not wait
 // for the disk, nor the report for the next fetch.
-class Fetcher {
+class ReplicaFetcher {
  public:
-  Fetcher(const Env& env, Fetching& shared, PeerLink link);
+  ReplicaFetcher(const Env& env, Fetching& shared, PeerLink link);
 
   // From its present position, in its present leader epoch.
   void follow(const std::shared_ptr<Replica>& replica);
