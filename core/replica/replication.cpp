@@ -18,7 +18,8 @@ Replication::Replication(const Env& env, Peers& peers, const Image& image, Broke
       followers_(env, peers, std::bind_front(&Replication::find, this)),
       upkeep_(env, fetching_.self, std::bind_front(&Replication::find, this), std::move(ask)),
       tasks_(env) {
-  peers.serve<LogEndsRequest>(std::bind_front(&Replication::tell_log_ends, this));
+  peers.serve<LogEndsRequest>(
+      [this](const LogEndsRequest& request) { return tell_log_ends(request); });
   tasks_.spawn([this] { watch_for_lag(); });
 }
 

@@ -44,7 +44,7 @@ class Node {
     claim_ = TRY(claim_folder(env_, settings_.log_dir, settings_.node_id));
     if (hooks_.on_claim) hooks_.on_claim();
     for (;;) {
-      const Result<void> outcome = run_broker();
+      Result<void> outcome = run_broker();
       if (outcome || must_stop_ || !may_pass(outcome.code())) return outcome;
       trouble_ = outcome;
       TRY(prepare_to_reopen());
@@ -71,7 +71,7 @@ class Node {
   }
 
   void serve_kafka(Listener& listener, const ListenerSettings& settings) {
-    kafka::accept_connections(env_, listener, settings.name, [&](auto connection) {
+    kafka::accept_connections(env_, listener, settings.name, [&](const auto& connection) {
       conversations_.spawn([this, &settings, connection] { welcome(settings, connection); });
     });
   }
