@@ -34,8 +34,9 @@ Controller::Controller(const Env& env, Quorum& quorum, Peers& peers, ControllerS
   const auto answer = [&env, seat = seat_](const auto& request) {
     return seat->answer(env, request);
   };
-  peers.serve<ChangeRequest>(answer);
-  peers.serve<BrokerHeartbeat>(answer);
+  using ByReference = decltype(answer)&;
+  peers.serve<ChangeRequest, ByReference>(answer);
+  peers.serve<BrokerHeartbeat, ByReference>(answer);
   tasks_.spawn([this] { serve_terms(); });
 }
 
