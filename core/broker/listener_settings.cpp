@@ -165,7 +165,7 @@ Result<std::string> read_inter_broker_listener(const GivenSettings& given,
     if (!listener.is_controller) names.push_back(listener.name);
   }
   if (names.empty()) return std::string{};
-  const std::string chosen = in_capitals(given.text(key));
+  std::string chosen = in_capitals(given.text(key));
   if (chosen.empty()) return std::ranges::count(names, "PLAINTEXT") > 0 ? "PLAINTEXT" : names[0];
   if (std::ranges::count(names, chosen) > 0) return chosen;
   return given.refuse(key, "names {}, which is no listener for clients: use {}", quote(chosen),

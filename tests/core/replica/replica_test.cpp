@@ -194,6 +194,7 @@ TEST(Replica, NeverGivesTheOffsetsOfDeletedRecordsToNewOnes) {
 TEST(FetchSession, LooksOnlyAtPartitionsThatHaveNews) {
   const auto story = [](const Env&, Side& a, Side& b) {
     std::vector<Position> all;
+    all.reserve(b.replicas.size());
     for (const auto& replica : b.replicas) all.push_back(replica->position());
     EXPECT_EQ(a.serve(all).size(), all.size());
 
