@@ -20,7 +20,7 @@ struct StoredVote {
 };
 
 constexpr std::string_view cluster_file_name = "cluster";
-constexpr std::array only_partition{0};
+constexpr std::array<std::int32_t, 1> only_partition{0};
 
 // The lost voters may have gone through epochs that the survivor never heard of, and left records
 // of them on brokers. No epoch may be used twice.

@@ -106,7 +106,7 @@ void Replica::raise_watermark(Offset offset) {
 }
 
 bool Replica::leads(NodeId follower, LeaderEpoch epoch) const {
-  if (!leads() || !is_among(follower, state_.replicas)) return false;
+  if (!leads() || !log_->readable() || !is_among(follower, state_.replicas)) return false;
   return epoch == state_.leader_epoch || !is_guarded(Safeguard::stale_epoch_fetch);
 }
 
@@ -114,12 +114,19 @@ LeaderState Replica::leader_state() const {
   return {high_watermark(), start_offset(), settings_.caches_writes()};
 }
 
+// Every change makes the sessions look at their positions again, and so brings them back here. Only
+// what is new may therefore be announced, or they would never rest.
 void Replica::on_follower(const FollowerId& follower, const Holding& holding) {
   if (!leads(follower.node, holding.leader_epoch)) return;
+  const bool had_damage_to_report = has_damage_to_report();
   const Offset safe = settings_.caches_writes() ? holding.held : holding.synced;
   leader_->on_follower(follower.node, follower.epoch, safe, env_.clock.now());
-  if (!is_among(follower.node, state_.isr)) return review_isr();
-  if (leader_->highest_committable(log_->held()) > high_watermark_) advance();
+
+  const bool proposes =
+      !is_among(follower.node, state_.isr) &&
+      leader_->review_isr(high_watermark_, env_.clock.now(), host_.most_lag, host_.is_live);
+  const bool may_commit = leader_->highest_committable(log_->held()) > high_watermark_;
+  if (proposes || may_commit || has_damage_to_report() != had_damage_to_report) advance();
 }
 
 void Replica::review_isr() {

@@ -191,6 +191,29 @@ TEST(Replica, NeverGivesTheOffsetsOfDeletedRecordsToNewOnes) {
   });
 }
 
+// Each announcement brings the follower's position back, so a second would begin an endless loop.
+TEST(Replica, AnnouncesOnlyOnceThatAnEligibleFollowerCouldReplaceItsDamagedLog) {
+  with_two_sides([](const Env& env, Side& a, Side& b) {
+    a.append().value();
+    PartitionState state = led_by(one, 1, {one});
+    state.min_isr = 2;
+    state.eligible = {two};
+    a.learns(state);
+    b.learns(state);
+    const FileRange batch = a->log()->read({0}, {1}, 1000, true).value();
+    await(env, batch.file->write(batch.size - 1, {Bytes{"?"}})).value();
+    ASSERT_FALSE(a->log()->read_batches({0}, {1}, 1000));
+    EXPECT_FALSE(a->has_damage_to_report());
+
+    int announcements = 0;
+    a->observe([&] { ++announcements; });
+    for (int i = 0; i < 3; ++i) a->on_follower({two, {1}}, b->position().holding);
+    a->observe(nullptr);
+    EXPECT_TRUE(a->has_damage_to_report());
+    EXPECT_EQ(announcements, 1);
+  });
+}
+
 TEST(FetchSession, LooksOnlyAtPartitionsThatHaveNews) {
   const auto story = [](const Env&, Side& a, Side& b) {
     std::vector<Position> all;
