@@ -7,14 +7,17 @@ from dataclasses import asdict, dataclass, replace
 
 from bench.measure import apply_load, load_program, new_topic_name
 from bench.report import Figure, table_line, verdict_lines
-from bench.rows import STOCK_KAFKA_JVM, Load
+from bench.rows import PROMPT_DELETION, STOCK_KAFKA_JVM, Load
 from peer.broker import Broker
 from peer.cluster import NODE_IDS, Cluster
 from peer.kafka import Kafka
 from peer.reprise import Reprise
 from peer.topics import create_topic, delete_topic, leader_epochs, place_topic
 
-BROKERS: tuple[Callable[[], Broker], ...] = (lambda: Kafka(jvm=STOCK_KAFKA_JVM), Reprise)
+BROKERS: tuple[Callable[[], Broker], ...] = (
+    lambda: Kafka(PROMPT_DELETION, STOCK_KAFKA_JVM),
+    Reprise,
+)
 
 ONE_LEADER_EACH = [[1, 2, 3], [2, 3, 1], [3, 1, 2]]
 STEADY_LOAD = Load(records=1, record_bytes=100, partitions=len(ONE_LEADER_EACH))
@@ -78,6 +81,7 @@ def measure_calm(cluster: Cluster, least_seconds: float) -> Calm:
         seconds += apply_load(broker, topic, "produce", FULL_LOAD).seconds
         records += FULL_LOAD.records
         elections += sum(leader_epochs(broker, topic, FULL_LOAD.partitions)) - epochs_before
+        print(f"{cluster.name}, full load: {seconds:.0f} s so far", file=sys.stderr)
         delete_topic(broker, topic)
     return Calm(seconds, records, elections, cluster.quorum().epoch - first_epoch)
 

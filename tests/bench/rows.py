@@ -19,13 +19,13 @@ KAFKA_COLLECTOR = (
 STOCK_KAFKA_JVM = ("-Xms1g", "-Xmx1g", *KAFKA_COLLECTOR)
 KAFKA_JVM = ("-Xms2g", "-Xmx2g", "-XX:+AlwaysPreTouch", *KAFKA_COLLECTOR)
 
+# A deleted topic frees its disk space before the next round, and not a minute later.
+PROMPT_DELETION: Settings = {"log.segment.delete.delay.ms": 0, "log.initial.task.delay.ms": 0}
 KAFKA_SETTINGS: Settings = {
     # The kernel sizes the socket buffers, as it does for Reprise.
     "socket.send.buffer.bytes": -1,
     "socket.receive.buffer.bytes": -1,
-    # A deleted topic frees its disk space before the next round.
-    "log.segment.delete.delay.ms": 0,
-    "log.initial.task.delay.ms": 0,
+    **PROMPT_DELETION,
 }
 
 
