@@ -8,7 +8,11 @@ reprise_library(quorum core_log core_peer)
 reprise_library(metadata core_base)
 reprise_library(controller core_metadata core_quorum)
 reprise_library(replica core_controller)
-reprise_library(broker core_controller core_replica)
+reprise_library(cleaner core_replica)
+reprise_library(ledger core_replica)
+reprise_library(txn core_ledger)
+reprise_library(group core_txn PkgConfig::re2)
+reprise_library(broker core_cleaner core_group)
 
 # Only the scheduler knows how to leave a task whose invariant has failed.
 target_link_libraries(core_base PUBLIC core_fiber)

@@ -34,9 +34,8 @@ Controller::Controller(const Env& env, Quorum& quorum, Peers& peers, ControllerS
   const auto answer = [&env, seat = seat_](const auto& request) {
     return seat->answer(env, request);
   };
-  using ByReference = decltype(answer)&;
-  peers.serve<ChangeRequest, ByReference>(answer);
-  peers.serve<BrokerHeartbeat, ByReference>(answer);
+  peers.serve<ChangeRequest>(answer);
+  peers.serve<BrokerHeartbeat>(answer);
   tasks_.spawn([this] { serve_terms(); });
 }
 

@@ -19,6 +19,7 @@ struct Fact {
     synced,     // All below `offset` survives a power loss.
     cut,        // It now ends at `offset`.
     restarted,  // It holds nothing, and goes on at `offset`.
+    compacted,  // Its batches from `offset` to `end` may have lost records, or be gone.
     // From its owner.
     leads,      // In `epoch`, which begins at `offset`.
     committed,  // All below `offset` is committed, as the node knows in `epoch`.

@@ -58,6 +58,25 @@ struct LogOrigin {
   }
 };
 
+struct AbortedTransaction {
+  ProducerId producer;
+  Offset first;
+  Offset marker;
+
+  void fields(auto& f) {
+    f(producer);
+    f(first);
+    f(marker);
+  }
+  bool operator==(const AbortedTransaction&) const = default;
+};
+
+// Batches, and every aborted transaction that overlaps them, as of one moment.
+struct StableRange {
+  FileRange records;
+  std::vector<AbortedTransaction> aborted;
+};
+
 class Log : public std::enable_shared_from_this<Log> {
  public:
   Log(Committer& committer, OpenFiles& open_files, LogIdentity identity, std::string folder,
@@ -97,6 +116,14 @@ class Log : public std::enable_shared_from_this<Log> {
   Offset committed() const { return committed_; }
   void note_committed(Offset offset);
 
+  // Where the oldest transaction begins whose marker is not below committed(); else committed().
+  Offset last_stable() const;
+
+  // Compaction, here or on the log that this one was copied from, may have left gaps below the
+  // first, and dropped tombstones and markers below the second.
+  Offset sparse_below() const;
+  Offset purged_below() const;
+
   // Whether the log may lack records that it once reported as held: it ran cached and the broker
   // did not stop cleanly, or it is damaged, or it replaces one that went missing. Restarts do not
   // end that, only settle_doubt(), once the controller knows.
@@ -128,6 +155,9 @@ class Log : public std::enable_shared_from_this<Log> {
   // written nor checked is checked first.
   Result<FileRange> read(Offset from, Offset limit, std::uint64_t max_bytes,
                          bool first_batch_regardless);
+  // The same, for a `limit` that is at most last_stable().
+  Result<StableRange> read_stable(Offset from, Offset limit, std::uint64_t max_bytes,
+                                  bool first_batch_regardless);
   // The same, in memory, with checksums verified. At least one, if there is one.
   Result<std::vector<Batch>> read_batches(Offset from, Offset limit, std::uint64_t max_bytes);
   // The first record at or after `time`, if it is below `limit`.

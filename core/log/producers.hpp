@@ -32,13 +32,19 @@ struct ProducerState {
   ProducerId id;
   ProducerEpoch epoch;
   Timestamp last_seen;  // By the broker's clock: a producer's own timestamps may be years old.
-  std::vector<RecentBatch> batches;
+  std::vector<RecentBatch> batches;  // None since a marker has raised its epoch.
+  Offset transaction_start;          // None unless a transaction is open here.
+  Offset last_marker;
+  LeaderEpoch coordinator_epoch;  // Of that marker.
 
   void fields(auto& f) {
     f(id);
     f(epoch);
     f(last_seen);
     f(batches);
+    f(transaction_start);
+    f(last_marker);
+    f(coordinator_epoch);
   }
 };
 
@@ -60,6 +66,10 @@ struct ProducerSnapshot {
 class Producers {
  public:
   Producers(Safeguards safeguards, const ProducerSnapshot& snapshot);
+
+  const std::map<ProducerId, ProducerState>& all() const { return producers_; }
+  // Null if it is not known here.
+  const ProducerState* find(ProducerId id) const;
 
   // An error if the batch must be refused; the original if it is a retry; else nothing. The state
   // of producers below `inherited` may have been deleted with an earlier log.

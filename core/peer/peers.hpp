@@ -23,8 +23,8 @@
 namespace reprise {
 
 struct PeerApi {
-  // Beyond Kafka's keys. The quorum's count from here, the controller's from 10'100, and those of
-  // replication from 10'200.
+  // Beyond Kafka's keys. The quorum's count from here, the controller's from 10'100, those of
+  // replication from 10'200, and those of transactions from 10'300.
   static constexpr std::int16_t first_key = 10'000;
 
   std::int16_t key = 0;
@@ -100,7 +100,7 @@ class Peers {
   // The handler takes a Request and returns a Result of its response. It may wait, though never for
   // ever, and is cancelled if the connection ends.
   template <class Request>
-  void serve(auto handler) {
+  void serve(const auto& handler) {
     add(Request::api, [handler](Decoder& decoder, Encoder& encoder) -> Result<void> {
       Request request;
       decoder(request);

@@ -9,6 +9,7 @@
 #include "core/log/leader_epochs.hpp"
 #include "core/metadata/records.hpp"
 #include "core/metadata/topic_settings.hpp"
+#include "core/record/marker.hpp"
 #include "core/record/records.hpp"
 #include "core/replica/leader.hpp"
 #include "core/replica/messages.hpp"
@@ -28,6 +29,13 @@ struct Appended {
   LeaderEpoch epoch;
 };
 
+// A coordinator's word that a partition is in a producer's transaction. It names the moment before
+// the question, and is void once a marker of that producer or another leader has come since.
+struct Voucher {
+  LeaderEpoch epoch;
+  Offset log_end;
+};
+
 // What all of a broker's replicas have in common.
 struct ReplicaHost {
   const Env& env;
@@ -41,6 +49,7 @@ struct ReplicaHost {
 //
 //   replica.cpp            its role, which follows the metadata, and the high watermark
 //   replica_clients.cpp    what producers and consumers ask of a leader
+//   replica_transactions.cpp  markers, and what a transaction's writes need
 //   replica_following.cpp  taking over the leader's log, and repairs
 class Replica {
  public:
@@ -76,13 +85,19 @@ class Replica {
   // Checks a producer's bytes. Waits for a worker if they are many.
   Result<Batch> admit(const Bytes& bytes) const;
   // Checks the sequence, assigns offsets and appends, all without waiting.
-  Result<Appended> append(Batch batch, Acks acks);
+  Result<Appended> append(Batch batch, Acks acks, const std::optional<Voucher>& voucher = {});
   // Nothing while it is too early to tell.
   std::optional<Result<void>> outcome(const Appended& appended, Acks acks) const;
 
   // Whole batches from the one that holds `from`, out of one segment; an empty range from the high
   // watermark on. `first_batch_regardless` lets that batch exceed `max_bytes`. May wait.
   Result<FileRange> read(Offset from, std::uint64_t max_bytes, bool first_batch_regardless) const;
+
+  // The same, up to last_stable_offset().
+  Result<StableRange> read_committed(Offset from, std::uint64_t max_bytes,
+                                     bool first_batch_regardless) const;
+  // Every transaction below is decided for good.
+  Offset last_stable_offset() const;
 
   // The first visible record at or after `time`, and the one with the greatest timestamp. May wait.
   Result<std::optional<TimedOffset>> find_time(Timestamp time) const;
@@ -95,6 +110,20 @@ class Replica {
 
   // The offset below which DeleteRecords may delete: the one given, or with none the watermark.
   Result<Offset> deletion_point(Offset offset) const;
+
+  // For coordinators.
+
+  // Whether a transactional batch of this producer would be its transaction's first here.
+  bool needs_voucher(ProducerId producer, ProducerEpoch epoch) const;
+  Voucher blank_voucher() const;
+  // A batch that this broker has built: it has no sequence, and may wait for replicas to return.
+  Result<Appended> append_own(Batch batch, const std::optional<Voucher>& voucher = {});
+  // A repeated marker succeeds. If the coordinator `raised_epoch` to end the transaction, only an
+  // epoch above the open transaction's ends it.
+  Result<Appended> append_marker(const Marker& marker, bool raised_epoch);
+  // Called within append_marker(), with the marker's offset. It must not wait.
+  using MarkerObserver = std::function<void(const Marker&, Offset)>;
+  void observe_markers(MarkerObserver observer) { marker_observer_ = std::move(observer); }
 
   // As the leader of other replicas.
 
@@ -175,6 +204,7 @@ class Replica {
 
   mutable Signal changed_;
   std::function<void()> observer_;
+  MarkerObserver marker_observer_;
 };
 
 }  // namespace reprise

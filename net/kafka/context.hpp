@@ -14,6 +14,8 @@ struct Context {
   // The one that the client connected to.
   std::string_view listener;
   Version version = 0;
+  std::string_view client_id;
+  std::string_view client_host;
 };
 
 }  // namespace reprise::kafka
