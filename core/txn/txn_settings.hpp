@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <span>
 
 #include "core/base/settings.hpp"
@@ -7,7 +8,12 @@
 namespace reprise {
 
 // The defaults are in the table.
-struct TxnSettings {};
+struct TxnSettings {
+  std::chrono::milliseconds max_timeout{};
+  std::chrono::milliseconds timeout_check_interval{};
+  std::chrono::milliseconds id_lifetime{};
+  std::chrono::milliseconds expiry_check_interval{};
+};
 
 std::span<const Declared<TxnSettings>> declared_txn_settings();
 

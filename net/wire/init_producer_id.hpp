@@ -23,6 +23,8 @@ struct InitProducerIdRequest {
       .key = 22, .name = "InitProducerId", .versions = {0, 5}, .flexible_from = 2};
   using Response = InitProducerIdResponse;
 
+  static constexpr Version producer_fenced_from = 4;
+
   std::optional<std::string> transactional_id;
   std::int32_t transaction_timeout_ms = 0;
   // What the producer had before, if anything.

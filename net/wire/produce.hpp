@@ -57,6 +57,9 @@ struct ProduceRequest {
   using Response = ProduceResponse;
 
   static constexpr Version zstd_from = 7;
+  static constexpr Version transaction_abortable_from = 11;
+  // From here on, a transactional batch adds its partition to the transaction.
+  static constexpr Version enlists_from = 12;
   static constexpr Version topic_ids_from = first_version_with_topic_ids;
 
   struct Partition {
