@@ -1,17 +1,12 @@
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.BufferedReader;
-import java.io.DataInputStream;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
-import java.net.InetAddress;
-import java.net.Socket;
-import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -28,6 +23,9 @@ import org.apache.kafka.common.protocol.ByteBufferAccessor;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.protocol.Message;
 import org.apache.kafka.common.protocol.MessageUtil;
+import org.apache.kafka.common.protocol.types.BoundField;
+import org.apache.kafka.common.protocol.types.Schema;
+import org.apache.kafka.common.protocol.types.TaggedFields;
 import org.apache.kafka.common.record.internal.BaseRecords;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.utils.Utils;
@@ -35,14 +33,15 @@ import org.apache.kafka.common.utils.Utils;
 /**
  * Lends Kafka's own message classes to the Python tests.
  *
- * <p>Each line of input is a call: {"port", "api", "version", "request"}. Each line of output is
- * its outcome: {"response"}, {"closed"} or {"failure"}. Fields have the names that those classes
- * give them, and keep their defaults if left out. A response passes only if Kafka, having decoded
- * it, would encode it to the very same bytes.
+ * <p>Each line of input has an "api", a "version", a "correlationId", and either a "request" to
+ * encode or the "bytes" of a response to decode. Each line of output has a "result" or a "failure".
+ *
+ * <p>Fields have the names that those classes give them. One that is left out keeps its default,
+ * and one that the version lacks is not sent. A response passes only if Kafka, having decoded it,
+ * would encode it to the very same bytes.
  */
 public final class Wire {
   private static final ObjectMapper JSON = new ObjectMapper();
-  private static final int CORRELATION_ID = 7;
 
   private Wire() {}
 
@@ -55,27 +54,21 @@ public final class Wire {
 
   private static Map<String, Object> outcome(JsonNode call) {
     try {
-      return Map.of("response", plain(exchange(call)));
-    } catch (EOFException | SocketException closed) {
-      return Map.of("closed", closed.toString());
+      return Map.of("result", plain(translate(call)));
     } catch (IOException | ReflectiveOperationException | RuntimeException failure) {
       return Map.of("failure", Utils.stackTrace(failure));
     }
   }
 
-  private static ApiMessage exchange(JsonNode call)
-      throws IOException, ReflectiveOperationException {
+  private static Object translate(JsonNode call) throws IOException, ReflectiveOperationException {
     ApiMessageType api = apiNamed(call.get("api").asText());
     short version = call.get("version").shortValue();
-    var request = (Message) typed(call.get("request"), api.newRequest().getClass());
-    try (var socket = new Socket(InetAddress.getByName("127.0.0.1"), call.get("port").asInt())) {
-      socket.setSoTimeout(60_000);
-      socket.getOutputStream().write(frame(api, version, request));
-      var input = new DataInputStream(socket.getInputStream());
-      var answer = new byte[input.readInt()];
-      input.readFully(answer);
-      return decode(api, version, ByteBuffer.wrap(answer));
+    int correlationId = call.get("correlationId").asInt();
+    if (call.has("bytes")) {
+      return decode(api, version, correlationId, ByteBuffer.wrap(call.get("bytes").binaryValue()));
     }
+    var request = (Message) typed(call.get("request"), api.newRequest().getClass(), version);
+    return withHeader(api, version, correlationId, request);
   }
 
   private static ApiMessageType apiNamed(String name) {
@@ -87,22 +80,23 @@ public final class Wire {
     throw new IllegalArgumentException("Kafka has no API named " + name);
   }
 
-  private static byte[] frame(ApiMessageType api, short version, Message request) {
+  private static byte[] withHeader(
+      ApiMessageType api, short version, int correlationId, Message request) {
     var header = new RequestHeaderData();
     header.setRequestApiKey(api.apiKey());
     header.setRequestApiVersion(version);
-    header.setCorrelationId(CORRELATION_ID);
+    header.setCorrelationId(correlationId);
     header.setClientId("wire");
     ByteBuffer head = encode(header, api.requestHeaderVersion(version));
     ByteBuffer body = encode(request, version);
-    int size = head.remaining() + body.remaining();
-    return ByteBuffer.allocate(Integer.BYTES + size).putInt(size).put(head).put(body).array();
+    return ByteBuffer.allocate(head.remaining() + body.remaining()).put(head).put(body).array();
   }
 
-  private static ApiMessage decode(ApiMessageType api, short version, ByteBuffer answer) {
+  private static ApiMessage decode(
+      ApiMessageType api, short version, int correlationId, ByteBuffer answer) {
     var reader = new ByteBufferAccessor(answer);
     var header = new ResponseHeaderData(reader, api.responseHeaderVersion(version));
-    if (header.correlationId() != CORRELATION_ID) {
+    if (header.correlationId() != correlationId) {
       throw new IllegalStateException("the correlation id came back as " + header.correlationId());
     }
     ByteBuffer body = answer.slice();
@@ -122,21 +116,21 @@ public final class Wire {
   }
 
   /** From JSON to a value of one of the types that messages are made of. */
-  private static Object typed(JsonNode json, Type type)
+  private static Object typed(JsonNode json, Type type, short version)
       throws IOException, ReflectiveOperationException {
     if (json.isNull()) {
       return null;
     }
     if (type instanceof ParameterizedType list) {
-      return fill(new ArrayList<>(), json, list);
+      return fill(new ArrayList<>(), json, list, version);
     }
     Class<?> kind = (Class<?>) type;
     if (Collection.class.isAssignableFrom(kind)) {
       var collection = (ParameterizedType) kind.getGenericSuperclass();
-      return fill(kind.getConstructor().newInstance(), json, collection);
+      return fill(kind.getConstructor().newInstance(), json, collection, version);
     }
     if (Message.class.isAssignableFrom(kind)) {
-      return message(json, kind);
+      return message(json, kind, version);
     }
     if (kind == Uuid.class) {
       return Uuid.fromString(json.asText());
@@ -148,23 +142,39 @@ public final class Wire {
   }
 
   @SuppressWarnings("unchecked")
-  private static Object fill(Object collection, JsonNode json, ParameterizedType type)
-      throws IOException, ReflectiveOperationException {
+  private static Object fill(Object collection, JsonNode json, ParameterizedType type,
+      short version) throws IOException, ReflectiveOperationException {
+    Type elementType = type.getActualTypeArguments()[0];
     for (JsonNode element : json) {
-      ((Collection<Object>) collection).add(typed(element, type.getActualTypeArguments()[0]));
+      ((Collection<Object>) collection).add(typed(element, elementType, version));
     }
     return collection;
   }
 
-  private static Object message(JsonNode json, Class<?> kind)
+  private static Object message(JsonNode json, Class<?> kind, short version)
       throws IOException, ReflectiveOperationException {
     Object message = kind.getConstructor().newInstance();
+    Schema schema = ((Schema[]) kind.getField("SCHEMAS").get(null))[version];
     for (Map.Entry<String, JsonNode> given : json.properties()) {
       Field field = kind.getDeclaredField(given.getKey());
-      field.setAccessible(true);
-      field.set(message, typed(given.getValue(), field.getGenericType()));
+      if (has(schema, given.getKey())) {
+        field.setAccessible(true);
+        field.set(message, typed(given.getValue(), field.getGenericType(), version));
+      }
     }
     return message;
+  }
+
+  private static boolean has(Schema schema, String camelCaseName) {
+    List<String> names = new ArrayList<>();
+    for (BoundField field : schema.fields()) {
+      if (field.def.type instanceof TaggedFields tagged) {
+        tagged.fields().values().forEach(each -> names.add(each.name));
+      } else {
+        names.add(field.def.name);
+      }
+    }
+    return names.stream().anyMatch(name -> name.replace("_", "").equalsIgnoreCase(camelCaseName));
   }
 
   /** From a message, or a part of one, to maps and lists. */
@@ -180,7 +190,10 @@ public final class Wire {
       return list;
     }
     if (value instanceof MemoryRecords records) {
-      return Utils.toArray(records.buffer());
+      return plain(Utils.toArray(records.buffer()));
+    }
+    if (value instanceof byte[] bytes) {
+      return Map.of("base64", bytes);
     }
     return value instanceof Uuid ? value.toString() : value;
   }
@@ -199,7 +212,7 @@ public final class Wire {
 
   private static Object readable(String field, Object value) throws ReflectiveOperationException {
     return switch (field) {
-      case "errorCode" -> Errors.forCode((Short) value).name();
+      case "errorCode", "partitionErrorCode" -> Errors.forCode((Short) value).name();
       case "apiKey" -> ApiMessageType.fromApiKey((Short) value).name;
       default -> plain(value);
     };

@@ -8,6 +8,7 @@ import crc32c
 import lz4.frame
 import snappy
 import zstandard
+from kafka.record.default_records import DefaultRecordBatch
 
 # In the order of their numbers in a batch's attributes.
 COMPRESSORS = {
@@ -113,6 +114,32 @@ def read_batches(data):
         codec, flags = CODECS[attributes & 0x07], attributes & ~0x07
         yield StoredBatch(base_offset, count, codec, flags, max_time, size)
         position += size
+
+
+def open_batches(data):
+    """The whole batches at the start of `data` with their records, as fields that can be masked."""
+    opened, position = [], 0
+    for stored in read_batches(data):
+        header = HEADER.unpack_from(data, position + PREFIX.size)
+        _, last_offset_delta, _, _, producer, epoch, sequence, _ = header
+        records = DefaultRecordBatch(data[position : position + stored.size])
+        position += stored.size
+        opened.append(
+            {
+                "offsets": (stored.base_offset, stored.base_offset + last_offset_delta),
+                "codec": stored.codec,
+                "flags": stored.flags,
+                "maxTime": stored.max_time,
+                "producerId": producer,
+                "producerEpoch": epoch,
+                "sequence": sequence,
+                "records": tuple(
+                    (each.offset, each.timestamp, each.key, each.value, each.headers)
+                    for each in records
+                ),
+            }
+        )
+    return opened
 
 
 def segment_files(broker, topic, suffix=".log"):

@@ -1,4 +1,5 @@
 import itertools
+from contextlib import ExitStack
 
 import pytest
 
@@ -11,7 +12,26 @@ from peer.topics import create_topic
 
 LOG_TEXT_BYTES = 4_000_000
 
+# For both sides of a judgement: groups form at once, and a test can wait for a member to expire.
+JUDGED_SETTINGS = {
+    "offsets.topic.num.partitions": 1,
+    "transaction.state.log.num.partitions": 1,
+    "group.initial.rebalance.delay.ms": 0,
+    "group.min.session.timeout.ms": 500,
+    "transaction.abort.timed.out.transaction.cleanup.interval.ms": 500,
+    "log.cleaner.backoff.ms": 200,
+}
+# Kafka otherwise assigns partitions in the background, some time after the heartbeat.
+PROMPT_ASSIGNMENT = {
+    "group.consumer.assignment.interval.ms": 0,
+    "group.consumer.assignor.offload.enable": "false",
+}
+
 topic_numbers = itertools.count()
+
+
+def judged_settings(kind):
+    return JUDGED_SETTINGS | (PROMPT_ASSIGNMENT if kind is Kafka else {})
 
 
 def pytest_addoption(parser):
@@ -45,7 +65,7 @@ def cluster(new_broker):
 
 @pytest.fixture(scope="session")
 def lasting_broker(new_broker):
-    with new_broker() as started:
+    with new_broker(judged_settings(new_broker)) as started:
         yield started
 
 
@@ -60,7 +80,7 @@ def shared_broker(lasting_broker):
 
 @pytest.fixture(scope="session")
 def kafka():
-    with Kafka(log_level="debug") as started:
+    with Kafka(judged_settings(Kafka), log_level="debug") as started:
         yield started
 
 
@@ -85,12 +105,40 @@ def log_text(kafka):
 
 
 @pytest.fixture(scope="session")
-def wire(tmp_path_factory):
-    with Wire(tmp_path_factory.mktemp("classes")) as started:
+def wire():
+    with Wire() as started:
         yield started
+
+
+def judge_between(wire, kafka, reprise, topic):
+    versions = wire.versions(reprise)
+    return Judge(Side(wire, kafka, versions, topic), Side(wire, reprise, versions, topic))
 
 
 @pytest.fixture
 def judge(wire, kafka, shared_broker, topic):
-    versions = wire.versions(shared_broker)
-    return Judge(Side(wire, kafka, versions, topic), Side(wire, shared_broker, versions, topic))
+    return judge_between(wire, kafka, shared_broker, topic)
+
+
+@pytest.fixture
+def judge_with(wire, new_broker, topic):
+    """Starts two brokers with more settings, for this test alone. That takes Kafka a while."""
+    with ExitStack() as running:
+
+        def start(settings):
+            pair = [kind(judged_settings(kind) | settings) for kind in (Kafka, new_broker)]
+            return judge_between(wire, *map(running.enter_context, pair), topic)
+
+        yield start
+
+
+@pytest.fixture
+def group_coordinators(judge):
+    for side in judge:
+        side.await_groups()
+
+
+@pytest.fixture
+def transaction_coordinators(judge):
+    for side in judge:
+        side.await_transactions()

@@ -8,14 +8,23 @@ from typing import NamedTuple
 import pytest
 
 from interop.batches import read_batches
-from interop.wire import CLOSED
+from interop.masks import Masks
+from interop.wire import CLOSED, Connection
 from peer.process import wait_until
 
-NO_TOPIC_ID = "AAAAAAAAAAAAAAAAAAAAAA"
 UNKNOWN_TOPIC_ID = "dW5rbm93bi10b3BpYy1pZA"
 
 TOPIC, BROKER = 2, 4
 LATEST, EARLIEST, MAX_TIMESTAMP, EARLIEST_LOCAL, LATEST_TIERED = -1, -2, -3, -4, -5
+GROUP, TRANSACTION = 0, 1
+
+# The errors after which a client asks again, and that depend on how fast a broker is.
+NOT_YET = (
+    "CONCURRENT_TRANSACTIONS",
+    "COORDINATOR_LOAD_IN_PROGRESS",
+    "COORDINATOR_NOT_AVAILABLE",
+    "NOT_COORDINATOR",
+)
 
 marker_numbers = itertools.count()
 
@@ -37,11 +46,48 @@ class Side:
         self.versions = versions
         self.topic = topic
         self.topic_id = UNKNOWN_TOPIC_ID
+        self.masks = Masks()
         self._wire = wire
 
     def call(self, api, version=None, **request):
-        version = self.versions[api][-1] if version is None else version
-        return self._wire.call(self.broker, api, version, request)
+        return self.begin(api, version, **request)()
+
+    def begin(self, api, version=None, **request):
+        """Sends a request that the broker may hold. Returns a function that awaits the response."""
+        connection = self.connect()
+        connection.send(api, self.versions[api][-1] if version is None else version, request)
+
+        def finish():
+            with connection:
+                response = connection.receive()
+            self.masks.learn(response)
+            return response
+
+        return finish
+
+    def insist(self, api, version=None, **request):
+        """Asks again for as long as the response holds an error that means "not yet"."""
+        responses = []
+
+        def is_answered():
+            responses.append(self.call(api, version, **request))
+            return not any(error in NOT_YET for error in errors_in(responses[-1]))
+
+        wait_until(is_answered, f"{self.broker.name} answers {api}", timeout=60)
+        return responses[-1]
+
+    def connect(self):
+        return Connection(self._wire, self.broker)
+
+    def await_groups(self):
+        """Until the group coordinator serves. A judged broker has one partition for all groups."""
+        self.insist("FindCoordinator", keyType=GROUP, coordinatorKeys=["any"])
+        self.insist("DescribeGroups", groups=["any"])
+
+    def await_transactions(self):
+        self.insist("FindCoordinator", keyType=TRANSACTION, coordinatorKeys=["any"])
+        self.insist("DescribeTransactions", transactionalIds=["any"])
+        self.insist("InitProducerId", transactionalId=None)
 
     def create(self, config=None, partitions=1):
         # Kafka would soon delete records from long ago.
@@ -57,11 +103,12 @@ class Side:
         for _ in range(2):
             self._create(new_topic(f"marker{next(marker_numbers)}"))
 
-    def produce(self, records, version=None, partition=0, acks=-1):
+    def produce(self, records, version=None, partition=0, acks=-1, **request):
         data = self._with_both_names(
             "name", partitionData=[{"index": partition, "records": records}]
         )
-        answer = self.call("Produce", version, acks=acks, timeoutMs=30_000, topicData=[data])
+        request |= {"acks": acks, "timeoutMs": 30_000, "topicData": [data]}
+        answer = self.call("Produce", version, **request)
         return answer if answer == CLOSED else answer["responses"][0]["partitionResponses"][0]
 
     def fetch_response(self, partitions, version=None, **request):
@@ -119,20 +166,15 @@ class Side:
         return created["topicId"]
 
 
-def comparable(value, field=None):
-    """Without what two sound brokers need not share: wording, ids, ports and the order of lists."""
-    if isinstance(value, dict):
-        return {
-            name: comparable(item, name)
-            for name, item in value.items()
-            if name not in ("errorMessage", "batchIndexErrorMessage", "documentation", "port")
-        }
-    if isinstance(value, list):
-        items = [comparable(item) for item in value]
-        return sorted(items, key=repr) if field else items
-    if field in ("topicId", "clusterId") and value not in (None, "", NO_TOPIC_ID):
-        return "an id"
-    return value
+def errors_in(response):
+    """Every error code at any depth, NONE included."""
+    if isinstance(response, dict):
+        for name, value in response.items():
+            is_error = name in ("errorCode", "partitionErrorCode")
+            yield from [value] if is_error else errors_in(value)
+    elif isinstance(response, list | tuple):
+        for item in response:
+            yield from errors_in(item)
 
 
 class Judge(NamedTuple):
@@ -141,7 +183,7 @@ class Judge(NamedTuple):
 
     def agrees(self, script):
         """Returns what both saw."""
-        theirs, ours = (comparable(script(side)) for side in self)
+        theirs, ours = (side.masks.apply(script(side)) for side in self)
         if theirs != ours:
             lines = (pprint.pformat(seen, width=96).splitlines() for seen in (theirs, ours))
             difference = difflib.unified_diff(*lines, "Kafka", "Reprise", lineterm="", n=6)

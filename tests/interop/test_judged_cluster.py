@@ -15,7 +15,8 @@ from interop.cluster_calls import (
     reassign,
     remove_voter,
 )
-from interop.judge import BROKER, NO_TOPIC_ID
+from interop.judge import BROKER
+from interop.masks import NO_TOPIC_ID
 
 SET, DELETE = 0, 1
 

@@ -3,7 +3,8 @@
 import pytest
 
 from interop.batches import batch
-from interop.judge import LATEST, NO_TOPIC_ID, UNKNOWN_TOPIC_ID, new_topic
+from interop.judge import LATEST, UNKNOWN_TOPIC_ID, new_topic
+from interop.masks import NO_TOPIC_ID
 
 
 def placed(*replicas, first=0):

@@ -1,25 +1,26 @@
 """Single requests, encoded and decoded by Kafka's own message classes (see Wire.java)."""
 
 import base64
+import contextlib
+import itertools
 import json
+import socket
+import struct
 import subprocess
-from pathlib import Path
 
-from peer.java import QUICK_START, class_path
-from peer.process import DIES_WITH_US, run
+from interop.programs import java_program
+from peer.process import DIES_WITH_US
+from peer.questions import HOST
 
 CLOSED = "the broker closed the connection"
 
+SIZE = struct.Struct(">i")
+
 
 class Wire:
-    def __init__(self, classes):
-        source = Path(__file__).with_name("Wire.java")
-        strict = ["-Xlint:all,-path,-classfile", "-Werror", "-proc:none"]
-        run(["javac", *strict, "-cp", class_path(), "-d", classes, source])
+    def __init__(self):
         self._process = subprocess.Popen(
-            [*DIES_WITH_US, "java", *QUICK_START, "-cp", f"{classes}:{class_path()}", "Wire"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+            [*DIES_WITH_US, *java_program("Wire")], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
 
     def __enter__(self):
@@ -30,13 +31,9 @@ class Wire:
 
     def call(self, broker, api, version, request):
         """The response as dicts and lists, with errors by name; or CLOSED."""
-        call = {"port": broker.port, "api": api, "version": version, "request": request}
-        line = json.dumps(call, default=lambda data: base64.b64encode(data).decode())
-        self._process.stdin.write(line.encode() + b"\n")
-        self._process.stdin.flush()
-        outcome = json.loads(self._process.stdout.readline(), object_hook=_with_binary_records)
-        assert "failure" not in outcome, f"{api} v{version} to {broker.name}: {outcome['failure']}"
-        return outcome.get("response", CLOSED)
+        with Connection(self, broker) as connection:
+            connection.send(api, version, request)
+            return connection.receive()
 
     def versions(self, broker):
         """The range of versions that a broker advertises, by the name of the API."""
@@ -45,8 +42,52 @@ class Wire:
             api["apiKey"]: range(api["minVersion"], api["maxVersion"] + 1) for api in advertised
         }
 
+    def translate(self, **call):
+        line = json.dumps(call, default=lambda data: base64.b64encode(data).decode())
+        self._process.stdin.write(line.encode() + b"\n")
+        self._process.stdin.flush()
+        outcome = json.loads(self._process.stdout.readline(), object_hook=_with_bytes)
+        assert "failure" not in outcome, f"{call['api']} v{call['version']}: {outcome['failure']}"
+        return outcome["result"]
 
-def _with_binary_records(fields):
-    if isinstance(fields.get("records"), str):
-        fields["records"] = base64.b64decode(fields["records"])
-    return fields
+
+class Connection:
+    """Takes any number of requests, and gives their responses in order."""
+
+    def __init__(self, wire, broker):
+        self._wire = wire
+        self._socket = socket.create_connection((HOST, broker.port), timeout=60)
+        self._input = self._socket.makefile("rb")
+        self._correlation_ids = itertools.count(7)
+        self._unanswered = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._input.close()
+        self._socket.close()
+
+    def send(self, api, version, request, edit=bytes):
+        """`edit` may change the bytes of the header and the body before they leave."""
+        about = {"api": api, "version": version, "correlationId": next(self._correlation_ids)}
+        message = edit(self._wire.translate(**about, request=request))
+        if request.get("acks") != 0:
+            self._unanswered.append(about)
+        # A broker that has hung up is noticed by receive().
+        with contextlib.suppress(ConnectionError):
+            self._socket.sendall(SIZE.pack(len(message)) + message)
+
+    def receive(self):
+        try:
+            size = self._input.read(SIZE.size)
+            if not size:
+                return CLOSED
+            answer = self._input.read(*SIZE.unpack(size))
+        except ConnectionError:
+            return CLOSED
+        return self._wire.translate(**self._unanswered.pop(0), bytes=answer)
+
+
+def _with_bytes(fields):
+    return base64.b64decode(fields["base64"]) if "base64" in fields else fields

@@ -33,7 +33,12 @@ def kafka_version() -> str:
     return jar.stem.removeprefix("kafka-clients-")
 
 
-def java(main_class: str, options: Command = QUICK_START, log_level: str = "warn") -> Command:
+def java(
+    main_class: str,
+    options: Command = QUICK_START,
+    log_level: str = "warn",
+    classes: Path | None = None,
+) -> Command:
     return [
         "java",
         *options,
@@ -41,7 +46,7 @@ def java(main_class: str, options: Command = QUICK_START, log_level: str = "warn
         f"-Dorg.slf4j.simpleLogger.defaultLogLevel={log_level}",
         "-Dorg.slf4j.simpleLogger.showDateTime=true",
         "-cp",
-        class_path(),
+        f"{classes}:{class_path()}" if classes else class_path(),
         main_class,
     ]
 

@@ -6,6 +6,13 @@ from peer.process import Command, run
 
 CLUSTER_ID = "cmVwcmlzZS1wZWVyLWlkcw"
 
+# Without these, a node that is alone never makes its internal topics.
+UNREPLICATED: dict[str, str | int] = {
+    "offsets.topic.replication.factor": 1,
+    "transaction.state.log.replication.factor": 1,
+    "transaction.state.log.min.isr": 1,
+}
+
 
 class Kafka(Broker):
     name = "Kafka"
@@ -21,8 +28,6 @@ class Kafka(Broker):
             "controller.listener.names": "CONTROLLER",
             "listeners": f"PLAINTEXT://{self.address},CONTROLLER://{self.controller_address}",
             "log.dirs": str(self.data),
-            "offsets.topic.replication.factor": 1,
-            "offsets.topic.num.partitions": 1,
             **(settings or {}),
         }
 
@@ -30,6 +35,7 @@ class Kafka(Broker):
         is_alone = "controller.quorum.voters" not in self.settings
         if is_alone:
             self.settings["controller.quorum.bootstrap.servers"] = self.controller_address
+            self.settings = UNREPLICATED | self.settings
         properties = write_properties(self.home / "server.properties", self.settings)
         if not self.data.exists():
             how = ["format", "--cluster-id", CLUSTER_ID, *(["--standalone"] if is_alone else [])]
