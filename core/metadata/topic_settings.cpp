@@ -142,7 +142,11 @@ Result<void> check_topic_values(const SettingValues& values) {
     TRY(parse_setting(*setting, value));
     if (name.ends_with(".throttled.replicas")) TRY(check_replica_list(name, value));
   }
-  return {};
+  const TopicSettings settings = resolve_topic_settings(values);
+  if (settings.min_compaction_lag <= settings.max_compaction_lag) return {};
+  return fail(ErrorCode::invalid_config,
+              "min.compaction.lag.ms is {}, and cannot exceed max.compaction.lag.ms, which is {}",
+              settings.min_compaction_lag.count(), settings.max_compaction_lag.count());
 }
 
 Result<void> check_dynamic_broker_values(const SettingValues& values) {

@@ -27,6 +27,14 @@ struct TopicSettings {
   std::int64_t timestamp_after_max_ms = 0;
   std::string timestamp_type;
   std::vector<std::string> cleanup_policy;
+  std::chrono::milliseconds delete_retention{};
+  std::chrono::milliseconds min_compaction_lag{};
+  std::chrono::milliseconds max_compaction_lag{};
+  double min_dirty_ratio = 0;
+  std::string compression_type;
+  std::int32_t gzip_level = 0;
+  std::int32_t lz4_level = 0;
+  std::int32_t zstd_level = 0;
   bool write_caching = false;
   std::int64_t flush_messages = 0;
   std::int64_t flush_ms = 0;

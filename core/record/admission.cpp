@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/record/content_cursor.hpp"
 #include "core/record/record_walk.hpp"
 
 namespace reprise {
@@ -119,13 +120,42 @@ void stamp(Batch& batch, Timestamp latest_record, const AdmissionRules& rules) {
   header.crc = batch.checksum();
 }
 
+// Only compaction sets a horizon. A producer's own could make a tombstone go before anyone saw it.
+void clear_delete_horizon(Batch& batch) {
+  if (!batch.header.has_delete_horizon()) return;
+  batch.header.attributes ^= BatchHeader::delete_horizon_bit;
+  batch.header.crc = batch.checksum();
+}
+
+bool has_other_codec(const BatchHeader& header, const AdmissionRules& rules) {
+  return rules.compression && *rules.compression != header.compression();
+}
+
+Result<void> repack(Batch& batch, const AdmissionRules& rules) {
+  const std::size_t room = rules.max_batch_bytes - BatchHeader::encoded_size;
+  const std::unique_ptr<Compressor> packer =
+      open_compressor(*rules.compression, rules.levels, room);
+  ContentCursor content{batch.records.view(), batch.header.compression()};
+  TRY(content.read_rest([&](ByteView piece) { return packer->add(piece); }));
+  batch.set_records(TRY(packer->finish()), *rules.compression);
+  return {};
+}
+
 }  // namespace
+
+bool must_repack(const Bytes& bytes, const AdmissionRules& rules) {
+  if (!rules.compression) return false;
+  const Result<BatchHeader> header = parse_header(bytes.view());
+  return header && has_other_codec(*header, rules);
+}
 
 Result<Batch> admit_batch(const Bytes& bytes, const AdmissionRules& rules) {
   Batch batch = TRY(parse_only_batch(bytes, rules));
   TRY(check_producers_header(batch.header, rules));
   const Timestamp latest_record = TRY(check_each_record(batch, rules));
   stamp(batch, latest_record, rules);
+  clear_delete_horizon(batch);
+  if (has_other_codec(batch.header, rules)) TRY(repack(batch, rules));
   return batch;
 }
 

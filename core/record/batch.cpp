@@ -48,6 +48,15 @@ std::uint32_t Batch::checksum() const {
   return crc32c(records.view(), crc32c(covered));
 }
 
+void Batch::set_records(Bytes packed, Compression codec) {
+  records = std::move(packed);
+  header.attributes &= ~BatchHeader::compression_bits;
+  header.attributes |= static_cast<std::uint16_t>(codec);
+  header.length = static_cast<std::int32_t>(BatchHeader::encoded_size - BatchHeader::prefix_size +
+                                            records.size());
+  header.crc = checksum();
+}
+
 Bytes Batch::encode() const {
   return join(std::array{encode_header(header), records});
 }

@@ -20,6 +20,7 @@ struct BatchHeader {
   static constexpr std::uint16_t log_append_time_bit = 0x08;
   static constexpr std::uint16_t transactional_bit = 0x10;
   static constexpr std::uint16_t control_bit = 0x20;
+  static constexpr std::uint16_t delete_horizon_bit = 0x40;
 
   Offset base_offset{0};
   std::int32_t length = 0;
@@ -45,6 +46,8 @@ struct BatchHeader {
   bool has_log_append_time() const { return (attributes & log_append_time_bit) != 0; }
   bool is_transactional() const { return (attributes & transactional_bit) != 0; }
   bool is_control() const { return (attributes & control_bit) != 0; }
+  // If so, base_timestamp says from when compaction may drop the batch's tombstones, or its marker.
+  bool has_delete_horizon() const { return (attributes & delete_horizon_bit) != 0; }
 
   bool operator==(const BatchHeader&) const = default;
 };
@@ -57,6 +60,8 @@ struct Batch {
 
   // What the header's crc ought to be.
   std::uint32_t checksum() const;
+  // Makes the header's codec, length and checksum fit these.
+  void set_records(Bytes packed, Compression codec);
   // Header and records, copied into one piece.
   Bytes encode() const;
 };

@@ -18,9 +18,9 @@ std::unique_ptr<Decompressor> open_snappy(ByteView compressed, std::size_t limit
 std::unique_ptr<Decompressor> open_lz4(ByteView compressed, std::size_t limit);
 std::unique_ptr<Decompressor> open_zstd(ByteView compressed, std::size_t limit);
 
-std::string compress_gzip(ByteView content);
-std::string compress_snappy(ByteView content);
-std::string compress_lz4(ByteView content);
-std::string compress_zstd(ByteView content);
+std::unique_ptr<Compressor> start_gzip(int level, std::size_t limit);
+std::unique_ptr<Compressor> start_snappy(std::size_t limit);
+std::unique_ptr<Compressor> start_lz4(int level, std::size_t limit);
+std::unique_ptr<Compressor> start_zstd(int level, std::size_t limit);
 
 }  // namespace reprise

@@ -1,8 +1,25 @@
 #include "core/record/compression.hpp"
 
+#include <limits>
+
 #include "core/record/codecs.hpp"
 
 namespace reprise {
+namespace {
+
+// Up to this much goes to a codec in one piece. zstd then notes the size in its frame, without
+// which some clients unpack no more than a megabyte.
+constexpr std::size_t most_pending_bytes = 16 * 1024 * 1024;
+
+class PlainCopier final : public Compressor {
+ public:
+  explicit PlainCopier(std::size_t limit) : Compressor(limit) {}
+
+ private:
+  void pack(ByteView content, bool /*is_last*/, std::string& out) override { out += content; }
+};
+
+}  // namespace
 
 Error damaged_compression(std::string_view codec, std::string_view fault) {
   return fail(ErrorCode::invalid_record, "the batch cannot be read as {}: {}", codec, fault);
@@ -50,20 +67,53 @@ Result<Bytes> decompress(Compression codec, const Bytes& compressed, std::size_t
   }
 }
 
-Bytes compress(Compression codec, const Bytes& content) {
+Result<void> Compressor::add(ByteView content) {
+  while (pending_.size() + content.size() > most_pending_bytes) {
+    const std::size_t room = most_pending_bytes - pending_.size();
+    pending_ += content.substr(0, room);
+    content.remove_prefix(room);
+    TRY(pack_pending(false));
+  }
+  pending_ += content;
+  return {};
+}
+
+Result<Bytes> Compressor::finish() {
+  TRY(pack_pending(true));
+  packed_.shrink_to_fit();
+  return Bytes{std::move(packed_)};
+}
+
+Result<void> Compressor::pack_pending(bool is_last) {
+  pack(pending_, is_last, packed_);
+  pending_.clear();
+  if (packed_.size() <= limit_) return {};
+  return fail(ErrorCode::message_too_large, "packed anew, the records take more than {} bytes",
+              limit_);
+}
+
+std::unique_ptr<Compressor> open_compressor(Compression codec, const CompressionLevels& levels,
+                                            std::size_t limit) {
   switch (codec) {
     case Compression::none:
-      return content;
+      return std::make_unique<PlainCopier>(limit);
     case Compression::gzip:
-      return Bytes{compress_gzip(content.view())};
+      return start_gzip(levels.gzip, limit);
     case Compression::snappy:
-      return Bytes{compress_snappy(content.view())};
+      return start_snappy(limit);
     case Compression::lz4:
-      return Bytes{compress_lz4(content.view())};
+      return start_lz4(levels.lz4, limit);
     case Compression::zstd:
-      return Bytes{compress_zstd(content.view())};
+      return start_zstd(levels.zstd, limit);
   }
-  invariant_failed("a producer chooses a codec that exists");
+  invariant_failed("only a codec that exists is chosen");
+}
+
+Bytes compress(Compression codec, const Bytes& content) {
+  if (codec == Compression::none) return content;
+  const auto compressor = open_compressor(codec, {}, std::numeric_limits<std::size_t>::max());
+  compressor->add(content.view()).value();
+  return compressor->finish().value();
 }
 
 }  // namespace reprise

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "core/record/batch.hpp"
 
@@ -33,6 +34,37 @@ class Decompressor {
 // `compressed` must outlive the result. The codec is not Compression::none.
 Result<std::unique_ptr<Decompressor>> open_decompressor(Compression codec, ByteView compressed,
                                                         std::size_t limit);
+
+// As Kafka numbers them, and with its defaults.
+struct CompressionLevels {
+  int gzip = -1;
+  int lz4 = 9;
+  int zstd = 3;
+};
+
+// Takes the content piece by piece, so that memory grows only with what comes out.
+class Compressor {
+ public:
+  virtual ~Compressor() = default;
+
+  // Both fail with message_too_large once more than the limit has come out.
+  Result<void> add(ByteView content);
+  Result<Bytes> finish();
+
+ protected:
+  explicit Compressor(std::size_t limit) : limit_(limit) {}
+
+ private:
+  virtual void pack(ByteView content, bool is_last, std::string& out) = 0;
+  Result<void> pack_pending(bool is_last);
+
+  std::size_t limit_;
+  std::string pending_;
+  std::string packed_;
+};
+
+std::unique_ptr<Compressor> open_compressor(Compression codec, const CompressionLevels& levels,
+                                            std::size_t limit);
 
 Result<Bytes> decompress(Compression codec, const Bytes& compressed, std::size_t limit);
 Bytes compress(Compression codec, const Bytes& content);

@@ -48,25 +48,43 @@ class GzipDecompressor final : public Decompressor {
   std::array<char, decompressed_piece_bytes> piece_;
 };
 
+class GzipCompressor final : public Compressor {
+ public:
+  GzipCompressor(int level, std::size_t limit) : Compressor(limit) {
+    constexpr int memory_level = 8;
+    const int started = deflateInit2(&stream_, level, Z_DEFLATED, gzip_window_bits, memory_level,
+                                     Z_DEFAULT_STRATEGY);
+    invariant(started == Z_OK, "zlib has memory");
+  }
+  GzipCompressor(const GzipCompressor&) = delete;
+  GzipCompressor& operator=(const GzipCompressor&) = delete;
+  ~GzipCompressor() override { deflateEnd(&stream_); }
+
+ private:
+  void pack(ByteView content, bool is_last, std::string& out) override {
+    feed(stream_, content);
+    do {
+      const std::size_t used = out.size();
+      out.resize(used + deflateBound(&stream_, stream_.avail_in));
+      drain_into(stream_, std::span{out}.subspan(used));
+      const int status = deflate(&stream_, is_last ? Z_FINISH : Z_NO_FLUSH);
+      invariant(status != Z_STREAM_ERROR, "zlib's stream is sound");
+      out.resize(out.size() - stream_.avail_out);
+      if (status == Z_STREAM_END) return;
+    } while (stream_.avail_out == 0);
+  }
+
+  z_stream stream_{};
+};
+
 }  // namespace
 
 std::unique_ptr<Decompressor> open_gzip(ByteView compressed, std::size_t limit) {
   return std::make_unique<GzipDecompressor>(compressed, limit);
 }
 
-std::string compress_gzip(ByteView content) {
-  constexpr int memory_level = 8;
-  z_stream stream{};
-  const int started = deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, gzip_window_bits,
-                                   memory_level, Z_DEFAULT_STRATEGY);
-  invariant(started == Z_OK, "zlib has memory");
-  std::string compressed(deflateBound(&stream, content.size()), '\0');
-  feed(stream, content);
-  drain_into(stream, compressed);
-  invariant(deflate(&stream, Z_FINISH) == Z_STREAM_END, "zlib keeps within its bound");
-  compressed.resize(stream.total_out);
-  deflateEnd(&stream);
-  return compressed;
+std::unique_ptr<Compressor> start_gzip(int level, std::size_t limit) {
+  return std::make_unique<GzipCompressor>(level, limit);
 }
 
 }  // namespace reprise

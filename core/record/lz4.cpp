@@ -52,22 +52,47 @@ class Lz4Decompressor final : public Decompressor {
   std::array<char, decompressed_piece_bytes> piece_;
 };
 
+class Lz4Compressor final : public Compressor {
+ public:
+  Lz4Compressor(int level, std::size_t limit) : Compressor(limit) {
+    // In Kafka the default level stands for the fast algorithm, and all others for the thorough.
+    preferences_.compressionLevel = level == CompressionLevels{}.lz4 ? 0 : level;
+    preferences_.frameInfo.blockSizeID = LZ4F_max64KB;
+    preferences_.frameInfo.blockMode = LZ4F_blockIndependent;
+    preferences_.autoFlush = 1;
+    invariant(LZ4F_createCompressionContext(&context_, LZ4F_VERSION) == 0, "lz4 has memory");
+  }
+  Lz4Compressor(const Lz4Compressor&) = delete;
+  Lz4Compressor& operator=(const Lz4Compressor&) = delete;
+  ~Lz4Compressor() override { LZ4F_freeCompressionContext(context_); }
+
+ private:
+  void pack(ByteView content, bool is_last, std::string& out) override {
+    std::size_t used = out.size();
+    out.resize(used + LZ4F_HEADER_SIZE_MAX + LZ4F_compressBound(content.size(), &preferences_));
+    const auto count = [&](std::size_t written) {
+      invariant(LZ4F_isError(written) == 0, "lz4 keeps within its bound");
+      used += written;
+    };
+    if (used == 0) count(LZ4F_compressBegin(context_, out.data(), out.size(), &preferences_));
+    count(LZ4F_compressUpdate(context_, &out[used], out.size() - used, content.data(),
+                              content.size(), nullptr));
+    if (is_last) count(LZ4F_compressEnd(context_, &out[used], out.size() - used, nullptr));
+    out.resize(used);
+  }
+
+  LZ4F_preferences_t preferences_{};
+  LZ4F_cctx* context_ = nullptr;
+};
+
 }  // namespace
 
 std::unique_ptr<Decompressor> open_lz4(ByteView compressed, std::size_t limit) {
   return std::make_unique<Lz4Decompressor>(compressed, limit);
 }
 
-std::string compress_lz4(ByteView content) {
-  LZ4F_preferences_t preferences{};
-  preferences.frameInfo.blockSizeID = LZ4F_max64KB;
-  preferences.frameInfo.blockMode = LZ4F_blockIndependent;
-  std::string frame(LZ4F_compressFrameBound(content.size(), &preferences), '\0');
-  const std::size_t size =
-      LZ4F_compressFrame(frame.data(), frame.size(), content.data(), content.size(), &preferences);
-  invariant(LZ4F_isError(size) == 0, "lz4 keeps within its bound");
-  frame.resize(size);
-  return frame;
+std::unique_ptr<Compressor> start_lz4(int level, std::size_t limit) {
+  return std::make_unique<Lz4Compressor>(level, limit);
 }
 
 }  // namespace reprise

@@ -8,12 +8,17 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "core/record/compression.hpp"
 
 namespace reprise {
+
+// A batch's length is 32 bits, so no producer can have compressed more.
+inline constexpr std::size_t largest_content = std::numeric_limits<std::int32_t>::max();
 
 // A place in the uncompressed records.
 struct Extent {
@@ -28,6 +33,9 @@ struct RecordOutline {
   std::int32_t offset_delta = 0;
   Extent key;
   Extent value;
+  // Where its offset delta begins, and where the record ends: the part that a rewrite leaves alone.
+  std::size_t rest_position = 0;
+  std::size_t end_position = 0;
 };
 
 // The first fault sticks and ends the walk, so callers ask finish() once, at the end.
@@ -50,6 +58,7 @@ class RecordWalk {
     const std::size_t start = position();
     get_byte();  // Attributes, of which none is defined.
     record.timestamp_delta = get_varint(10);
+    record.rest_position = position();
     record.offset_delta = get_int32();
     record.key = skip_bytes();
     record.value = skip_bytes();
@@ -60,6 +69,7 @@ class RecordWalk {
       if (key.is_null()) refuse("a header has no key");
       on_header(key, skip_bytes());
     }
+    record.end_position = position();
     if (std::cmp_not_equal(position() - start, length)) refuse("a record does not have its length");
     return !fault_;
   }
@@ -126,6 +136,12 @@ class RecordWalk {
   std::int32_t records_left_;
   std::optional<Error> fault_;
 };
+
+inline void append_varint(std::string& out, std::int64_t number) {
+  auto bits = (static_cast<std::uint64_t>(number) << 1U) ^ static_cast<std::uint64_t>(number >> 63);
+  for (; bits >= 0x80; bits >>= 7U) out += static_cast<char>(bits | 0x80U);
+  out += static_cast<char>(bits);
+}
 
 // When a producer says that it made the record. Nothing, if that overflows.
 inline std::optional<Timestamp> create_time(const BatchHeader& header,

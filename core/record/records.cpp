@@ -7,15 +7,6 @@
 namespace reprise {
 namespace {
 
-// A batch's length is 32 bits, so no producer can have compressed more.
-constexpr std::size_t largest_content = std::numeric_limits<std::int32_t>::max();
-
-void append_varint(std::string& out, std::int64_t number) {
-  auto bits = (static_cast<std::uint64_t>(number) << 1U) ^ static_cast<std::uint64_t>(number >> 63);
-  for (; bits >= 0x80; bits >>= 7U) out += static_cast<char>(bits | 0x80U);
-  out += static_cast<char>(bits);
-}
-
 void append_sized(std::string& out, ByteView bytes) {
   append_varint(out, std::ssize(bytes));
   out += bytes;
@@ -76,11 +67,7 @@ Batch build_batch(std::span<const Record> records, Compression compression,
   invariant(!records.empty(), "a batch has a record");
   const Timestamp base_timestamp = records.front().timestamp;
   const auto count = static_cast<std::int32_t>(records.size());
-  Bytes content = compress(compression, encode_records(records, base_timestamp));
   const BatchHeader header{
-      .length = static_cast<std::int32_t>(BatchHeader::encoded_size - BatchHeader::prefix_size +
-                                          content.size()),
-      .attributes = static_cast<std::uint16_t>(compression),
       .last_offset_delta = count - 1,
       .base_timestamp = base_timestamp,
       .max_timestamp = std::ranges::max_element(records, {}, &Record::timestamp)->timestamp,
@@ -89,8 +76,8 @@ Batch build_batch(std::span<const Record> records, Compression compression,
       .base_sequence = producer.base_sequence,
       .record_count = count,
   };
-  Batch batch{header, std::move(content)};
-  batch.header.crc = batch.checksum();
+  Batch batch{header};
+  batch.set_records(compress(compression, encode_records(records, base_timestamp)), compression);
   return batch;
 }
 

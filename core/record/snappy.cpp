@@ -69,24 +69,35 @@ class SnappyDecompressor final : public Decompressor {
   std::string piece_;
 };
 
+class SnappyCompressor final : public Compressor {
+ public:
+  explicit SnappyCompressor(std::size_t limit) : Compressor(limit) {}
+
+ private:
+  void pack(ByteView content, bool /*is_last*/, std::string& out) override {
+    if (out.empty()) {
+      out += xerial_magic;
+      append_big_endian(out, xerial_version);
+      append_big_endian(out, xerial_version);  // The oldest that can read this.
+    }
+    std::string block;
+    for (std::size_t start = 0; start < content.size(); start += xerial_block_bytes) {
+      const ByteView part = content.substr(start, xerial_block_bytes);
+      snappy::Compress(part.data(), part.size(), &block);
+      append_big_endian(out, static_cast<std::uint32_t>(block.size()));
+      out += block;
+    }
+  }
+};
+
 }  // namespace
 
 std::unique_ptr<Decompressor> open_snappy(ByteView compressed, std::size_t limit) {
   return std::make_unique<SnappyDecompressor>(compressed, limit);
 }
 
-std::string compress_snappy(ByteView content) {
-  std::string framed{xerial_magic};
-  append_big_endian(framed, xerial_version);
-  append_big_endian(framed, xerial_version);  // The oldest that can read this.
-  std::string block;
-  for (std::size_t start = 0; start < content.size(); start += xerial_block_bytes) {
-    const ByteView part = content.substr(start, xerial_block_bytes);
-    snappy::Compress(part.data(), part.size(), &block);
-    append_big_endian(framed, static_cast<std::uint32_t>(block.size()));
-    framed += block;
-  }
-  return framed;
+std::unique_ptr<Compressor> start_snappy(std::size_t limit) {
+  return std::make_unique<SnappyCompressor>(limit);
 }
 
 }  // namespace reprise

@@ -40,19 +40,42 @@ class ZstdDecompressor final : public Decompressor {
   std::array<char, decompressed_piece_bytes> piece_;
 };
 
+class ZstdCompressor final : public Compressor {
+ public:
+  ZstdCompressor(int level, std::size_t limit) : Compressor(limit) {
+    invariant(context_ != nullptr, "zstd has memory");
+    ZSTD_CCtx_setParameter(context_, ZSTD_c_compressionLevel, level);
+  }
+  ZstdCompressor(const ZstdCompressor&) = delete;
+  ZstdCompressor& operator=(const ZstdCompressor&) = delete;
+  ~ZstdCompressor() override { ZSTD_freeCCtx(context_); }
+
+ private:
+  void pack(ByteView content, bool is_last, std::string& out) override {
+    ZSTD_inBuffer input{content.data(), content.size(), 0};
+    std::size_t held_back = 0;
+    do {
+      const std::size_t used = out.size();
+      out.resize(used + held_back + ZSTD_compressBound(input.size - input.pos));
+      ZSTD_outBuffer output{out.data(), out.size(), used};
+      held_back =
+          ZSTD_compressStream2(context_, &output, &input, is_last ? ZSTD_e_end : ZSTD_e_continue);
+      invariant(ZSTD_isError(held_back) == 0, "zstd has memory");
+      out.resize(output.pos);
+    } while (input.pos < input.size || (is_last && held_back > 0));
+  }
+
+  ZSTD_CCtx* context_ = ZSTD_createCCtx();
+};
+
 }  // namespace
 
 std::unique_ptr<Decompressor> open_zstd(ByteView compressed, std::size_t limit) {
   return std::make_unique<ZstdDecompressor>(compressed, limit);
 }
 
-std::string compress_zstd(ByteView content) {
-  std::string frame(ZSTD_compressBound(content.size()), '\0');
-  const std::size_t size = ZSTD_compress(frame.data(), frame.size(), content.data(), content.size(),
-                                         ZSTD_CLEVEL_DEFAULT);
-  invariant(ZSTD_isError(size) == 0, "zstd keeps within its bound");
-  frame.resize(size);
-  return frame;
+std::unique_ptr<Compressor> start_zstd(int level, std::size_t limit) {
+  return std::make_unique<ZstdCompressor>(level, limit);
 }
 
 }  // namespace reprise

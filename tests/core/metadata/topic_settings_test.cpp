@@ -139,9 +139,24 @@ TEST(TopicSettings, OnlyValuesWithoutEffectAreReported) {
       ignored_topic_values(
           {{"cleanup.policy", "delete"}, {"compression.type", "producer"}, {"retention.ms", "1"}}),
       testing::IsEmpty());
-  EXPECT_THAT(
-      ignored_topic_values({{"cleanup.policy", "delete,compact"}, {"compression.type", "lz4"}}),
-      ElementsAre(HasSubstr("compaction is not built yet"), HasSubstr("compression.type")));
+  EXPECT_THAT(ignored_topic_values({{"preallocate", "true"}, {"remote.storage.enable", "true"}}),
+              ElementsAre(HasSubstr("preallocate"), HasSubstr("tiered storage is not built yet")));
+}
+
+TEST(TopicSettings, CompactionAndCompressionAreHonoured) {
+  const SettingValues values{{"cleanup.policy", "compact"},
+                             {"compression.type", "zstd"},
+                             {"compression.zstd.level", "7"},
+                             {"delete.retention.ms", "5"},
+                             {"min.cleanable.dirty.ratio", "0.25"}};
+  EXPECT_THAT(ignored_topic_values(values), testing::IsEmpty());
+  const TopicSettings settings = resolve_topic_settings(values);
+  EXPECT_EQ(settings.zstd_level, 7);
+  EXPECT_EQ(settings.delete_retention, 5ms);
+  EXPECT_EQ(settings.min_dirty_ratio, 0.25);
+  EXPECT_EQ(
+      check_topic_values({{"min.compaction.lag.ms", "2"}, {"max.compaction.lag.ms", "1"}}).code(),
+      ErrorCode::invalid_config);
 }
 
 TEST(TopicSettings, DescriptionListsEveryLayerStrongestFirst) {
