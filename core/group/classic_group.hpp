@@ -1,0 +1,71 @@
+// A group of the classic protocol, in which the members' leader assigns and the coordinator only
+// keeps the turns:
+//
+//   empty -> preparing -> completing -> stable
+//
+// While it is preparing, joins wait until every member has joined or the time is up. That begins a
+// generation, and syncs wait for the leader's, which brings the assignments. Any member that comes,
+// goes or changes sends the group back to preparing. Whether members give up everything then
+// (eager) or only what moves (cooperative) is their own affair.
+//
+// A generation is stored with its assignments, before any member hears of them. So a new
+// coordinator goes on with the last one in which anybody owned anything, and needs no rebalance.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "core/group/classic_records.hpp"
+#include "core/group/group.hpp"
+
+namespace reprise {
+
+class ClassicGroup final : public Group {
+ public:
+  // What members may bring together, both as metadata and as assignments.
+  static constexpr std::size_t most_bytes = std::size_t{16} << 20;
+
+  using Group::Group;
+
+  // A stable group of these members, which is stored. It chooses the protocol and the leader.
+  static std::unique_ptr<ClassicGroup> take_over(const GroupHost& host, std::string id,
+                                                 ClassicRoster roster, GroupStep& step);
+  // Has every member join again, unless they are doing so already.
+  void rebalance(std::string_view reason, GroupStep& step);
+
+  ClassicRoster roster() const;
+  bool is_stable() const { return state_ == State::stable; }
+
+  GroupKind kind() const override { return GroupKind::classic; }
+  std::string_view state_name() const override;
+  std::string_view protocol_type() const override { return protocol_type_; }
+  bool is_empty() const override { return state_ == State::empty; }
+
+  Result<void> replay(const GroupRecord& record) override;
+  bool is_stored() const override { return stored_.has_value(); }
+  void write_tombstones(GroupStep& step) const override;
+
+  void on_loaded(GroupStep& step) override;
+  std::optional<Instant> next_deadline() const override;
+  void on_time(GroupStep& step) override;
+  void abandon(ErrorCode error) override;
+
+  Future<Joined> join(Join join, GroupStep& step) override;
+  Future<Synced> sync(const Sync& sync, GroupStep& step) override;
+  Result<void> heartbeat(const MemberClaim& claim, GroupStep& step) override;
+  std::vector<ErrorCode> leave(std::span<const MemberClaim> leavers, GroupStep& step) override;
+
+  Result<void> check_commit(const Committer& committer, std::span<const PartitionId> partitions,
+                            Instant now) override;
+  bool subscribes_to(std::string_view topic) const override;
+  std::optional<Timestamp> unused_since(std::string_view topic, Timestamp committed) const override;
+
+ private:
+  enum class State { empty, preparing, completing, stable };
+
+  State state_ = State::empty;
+  std::string protocol_type_;
+  std::optional<ClassicGroupValue> stored_;
+};
+
+}  // namespace reprise
