@@ -55,7 +55,7 @@ class ClassicGroup final : public Group {
   Result<void> heartbeat(const MemberClaim& claim, GroupStep& step) override;
   std::vector<ErrorCode> leave(std::span<const MemberClaim> leavers, GroupStep& step) override;
 
-  Result<void> check_commit(const Committer& committer, std::span<const PartitionId> partitions,
+  Result<void> check_commit(const CommitClaim& committer, std::span<const PartitionId> partitions,
                             Instant now) override;
   bool subscribes_to(std::string_view topic) const override;
   std::optional<Timestamp> unused_since(std::string_view topic, Timestamp committed) const override;

@@ -41,7 +41,7 @@ struct GroupStep {
 
 enum class GroupKind { classic, consumer };
 
-struct Committer {
+struct CommitClaim {
   MemberClaim claim;
   bool is_transactional = false;
   // Whether the client would understand stale_member_epoch.
@@ -93,7 +93,7 @@ class Group {
   // Its offsets.
 
   // It may renew the member's session, but writes nothing.
-  virtual Result<void> check_commit(const Committer& committer,
+  virtual Result<void> check_commit(const CommitClaim& committer,
                                     std::span<const PartitionId> partitions, Instant now) = 0;
   virtual Result<void> check_fetch(const std::optional<std::string>& /*member_id*/,
                                    std::int32_t /*epoch*/) const {
