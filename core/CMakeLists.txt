@@ -5,7 +5,7 @@ reprise_library(record core_base ZLIB::ZLIB PkgConfig::lz4 PkgConfig::snappy Pkg
 reprise_library(log core_env core_record)
 reprise_library(peer core_env)
 reprise_library(quorum core_log core_peer)
-reprise_library(metadata core_base)
+reprise_library(metadata core_env)
 reprise_library(controller core_metadata core_quorum)
 reprise_library(replica core_controller)
 reprise_library(cleaner core_replica PkgConfig::nettle)

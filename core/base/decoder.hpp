@@ -41,6 +41,15 @@ class Decoder {
     }
   }
 
+  template <HasFields T>
+  void operator()(std::optional<T>& field, Presence presence = always()) {
+    if (!presence.versions.contains(encoding_.version)) return;
+    std::int8_t sign = -1;
+    get(sign);
+    field.reset();
+    if (sign >= 0) get(field.emplace(T{}));
+  }
+
   template <class T>
   void operator()(std::optional<T>& /*read after its struct*/, Tagged) {}
 

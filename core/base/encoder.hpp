@@ -32,6 +32,13 @@ class Encoder {
     put_length(nullable ? -1 : 0, std::is_same_v<T, std::string>);
   }
 
+  template <HasFields T>
+  void operator()(const std::optional<T>& field, Presence presence = always()) {
+    if (!presence.versions.contains(encoding_.version)) return;
+    put(static_cast<std::int8_t>(field ? 1 : -1));
+    if (field) put(*field);
+  }
+
   template <class T>
   void operator()(const std::optional<T>& /*written after its struct*/, Tagged) {}
 

@@ -40,6 +40,7 @@ constexpr KnownError known_errors[] = {
     {ErrorCode::invalid_session_timeout, "INVALID_SESSION_TIMEOUT"},
     {ErrorCode::rebalance_in_progress, "REBALANCE_IN_PROGRESS"},
     {ErrorCode::invalid_commit_offset_size, "INVALID_COMMIT_OFFSET_SIZE"},
+    {ErrorCode::topic_authorization_failed, "TOPIC_AUTHORIZATION_FAILED"},
     {ErrorCode::invalid_timestamp, "INVALID_TIMESTAMP"},
     {ErrorCode::unsupported_version, "UNSUPPORTED_VERSION"},
     {ErrorCode::topic_already_exists, "TOPIC_ALREADY_EXISTS"},

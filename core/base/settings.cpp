@@ -72,8 +72,9 @@ std::optional<std::string> parse_whole_number(const Setting& setting, std::strin
 
 std::optional<std::string> parse_real_number(const Setting& setting, std::string_view text) {
   const std::optional<double> number = parse_number<double>(text);
-  const bool in_range = number && *number >= static_cast<double>(setting.least) &&
-                        *number <= static_cast<double>(setting.most);
+  const double most = setting.most == Setting{}.most ? std::numeric_limits<double>::max()
+                                                     : static_cast<double>(setting.most);
+  const bool in_range = number && *number >= static_cast<double>(setting.least) && *number <= most;
   if (!in_range) return std::nullopt;
   return std::string{text};
 }

@@ -2,9 +2,12 @@
 #include "core/broker/broker.hpp"
 
 #include "core/broker/assignments.hpp"
+#include "core/broker/internal_topic_plans.hpp"
 #include "core/broker/lease.hpp"
+#include "core/cleaner/cleaner.hpp"
 #include "core/controller/controller.hpp"
 #include "core/env/wait.hpp"
+#include "core/group/groups.hpp"
 #include "core/log/data_folder.hpp"
 #include "core/quorum/quorum.hpp"
 
@@ -154,6 +157,9 @@ Result<void> Broker::act_on(Touched touched) {
   }
   if (touched.everything) replication_->set_throttles(resolve_throttle_rates(layers_under({})));
   assignments_->reconcile(touched);
+  const bool topics_changed = touched.everything || touched.topic_shapes;
+  transactions_->on_metadata(topics_changed);
+  groups_->on_metadata(topics_changed);
   has_joined_ = true;
   return {};
 }
@@ -170,7 +176,32 @@ void Broker::take_up_partitions(BrokerEpoch epoch) {
   replication_ = std::make_unique<Replication>(env_, peers_, image(), epoch,
                                                replication_settings_of(settings_), ask);
   assignments_ = std::make_unique<Assignments>(env_, image(), *folder_, *replication_, settings_of);
+  cleaner_ = std::make_unique<Cleaner>(env_, *replication_, settings_.cleaner);
   tasks_.spawn([this] { expire_periodically(); });
+  start_coordinators();
+}
+
+void Broker::start_coordinators() {
+  coordinator_host_ = std::make_unique<CoordinatorHost>(
+      CoordinatorHost{.env = env_,
+                      .peers = peers_,
+                      .image = image(),
+                      .replica = std::bind_front(&Broker::replica, this),
+                      .new_producer_id = std::bind_front(&Broker::new_producer_id, this),
+                      .commit_timeout = settings_.coordinator_commit_timeout});
+  transactions_ = std::make_unique<Transactions>(*coordinator_host_, settings_.transactions);
+  groups_ = std::make_unique<Groups>(*coordinator_host_, settings_.groups, *transactions_);
+  tasks_.spawn([this] { grow_internal_topics(); });
+}
+
+void Broker::grow_internal_topics() {
+  constexpr std::chrono::seconds between_failures{1};
+  for (;;) {
+    std::optional<Reassign> step;
+    wait(env_, changed_, [&] { return (step = plan_growth(image(), settings_)).has_value(); });
+    env_.probes.reached("an internal topic gains replicas");
+    if (!request(std::move(*step))) sleep_for(env_, between_failures);
+  }
 }
 
 // It catches up before it registers, because clients are sent here from that moment on.
@@ -229,6 +260,9 @@ Result<void> Broker::stop() {
   wait(env_, changed_, [&] { return applied_ >= feed_->end() || !health_; });
   tasks_.stop();
   controller_.reset();
+  groups_.reset();
+  transactions_.reset();
+  cleaner_.reset();
   assignments_.reset();
   replication_.reset();
   return folder_->checkpoint_everything();

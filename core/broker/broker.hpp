@@ -14,13 +14,17 @@
 namespace reprise {
 
 class Assignments;
+class Cleaner;
 class Controller;
 class ControllerClient;
 class DataFolder;
+class Groups;
 class Lease;
 class MetadataFeed;
 class Quorum;
 class Replication;
+class Transactions;
+struct CoordinatorHost;
 struct Touched;
 
 // One node's logic, with no protocol: its data folder, its copy of the metadata log and, as its
@@ -71,6 +75,12 @@ class Broker {
   // Leader or not. Null if the partition has no log here.
   std::shared_ptr<Replica> replica(const PartitionId& partition) const;
 
+  // These two are there from when a broker has joined until it stops.
+  Groups& groups() { return *groups_; }
+  Transactions& transactions() { return *transactions_; }
+  // Does nothing if it exists.
+  Result<void> make_internal_topic(std::string_view name);
+
   // Asks the controller. Returns when the change is committed, and this broker has acted on it; or
   // with request_timed_out, after which it may yet take effect.
   Result<Decision> request(Change change, Effect effect = Effect::apply,
@@ -95,7 +105,9 @@ class Broker {
   Result<void> act_on(Touched touched);
   void take_up_partitions(BrokerEpoch epoch);
   Result<void> take_part();
+  void start_coordinators();
   void expire_periodically();
+  void grow_internal_topics();
 
   Result<std::shared_ptr<Replica>> leader_of_known(const PartitionId& partition);
   void report_ignored_settings(const Decision& decision) const;
@@ -120,6 +132,10 @@ class Broker {
   BrokerEpoch epoch_;
   std::unique_ptr<Replication> replication_;
   std::unique_ptr<Assignments> assignments_;
+  std::unique_ptr<Cleaner> cleaner_;
+  std::unique_ptr<CoordinatorHost> coordinator_host_;
+  std::unique_ptr<Transactions> transactions_;
+  std::unique_ptr<Groups> groups_;
   // Of a controller. It goes first, because it may be calling this node's replicas.
   std::unique_ptr<Controller> controller_;
   Scope tasks_;

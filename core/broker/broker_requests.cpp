@@ -1,6 +1,7 @@
 // What a Broker does for its clients.
 #include "core/base/text.hpp"
 #include "core/broker/broker.hpp"
+#include "core/broker/internal_topic_plans.hpp"
 #include "core/controller/controller_client.hpp"
 #include "core/env/wait.hpp"
 #include "core/replica/replication.hpp"
@@ -9,7 +10,7 @@ namespace reprise {
 namespace {
 
 void fill_in_defaults(CreateTopic& topic, const BrokerSettings& settings) {
-  if (!topic.placement.empty()) return;
+  if (!topic.placement.empty() || topic.is_internal) return;
   if (!topic.partitions) topic.partitions = settings.num_partitions;
   if (!topic.replicas && settings.default_replication_factor > 0) {
     topic.replicas = settings.default_replication_factor;
@@ -76,6 +77,14 @@ Result<Decision> Broker::request(Change change, Effect effect, std::chrono::mill
   }
   if (answer.decision && effect == Effect::apply) report_ignored_settings(*answer.decision);
   return std::move(answer.decision);
+}
+
+Result<void> Broker::make_internal_topic(std::string_view name) {
+  constexpr std::chrono::seconds patience{2};
+  if (image().topic(name) != nullptr) return {};
+  const Result<Decision> made =
+      request(plan_internal_topic(name, settings_), Effect::apply, patience);
+  return made || image().topic(name) != nullptr ? Result<void>{} : made.error();
 }
 
 void Broker::report_ignored_settings(const Decision& decision) const {

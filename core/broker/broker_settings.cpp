@@ -22,7 +22,7 @@ std::vector<std::vector<std::string_view>> names_by_setting() {
     for (const SettingAlias& alias : setting.other_names()) names.push_back(alias.name);
     all.push_back(std::move(names));
   };
-  for (const auto& [store, setting] : declared_broker_settings()) add({setting.name}, setting);
+  for (const Setting& setting : fixed_broker_settings()) add({setting.name}, setting);
   for (const auto& [store, setting] : declared_topic_settings()) add({}, setting);
   for (const auto& [store, setting] : declared_throttle_settings()) add({setting.name}, setting);
   return all;
@@ -76,6 +76,9 @@ Result<BrokerSettings> read_broker_settings(const GivenSettings& given) {
   TRY(require_one_node_id(given));
   TRY(require_one_folder(given));
   BrokerSettings settings = TRY(read_settings(declared_broker_settings(), given.values()));
+  settings.groups = TRY(read_settings(declared_group_settings(), given.values()));
+  settings.transactions = TRY(read_settings(declared_txn_settings(), given.values()));
+  settings.cleaner = TRY(read_settings(declared_cleaner_settings(), given.values()));
   settings.listeners = TRY(read_listeners(given));
   settings.http_listener = TRY(read_http_listener(given));
   settings.values = given.values();
@@ -181,6 +184,19 @@ Result<LoadedSettings> load_broker_settings(std::span<const SettingAssignment> a
   const GivenSettings given{assignments};
   const BrokerSettings settings = TRY(read_broker_settings(given));
   return LoadedSettings{settings, notices_about(given), warnings_about(given)};
+}
+
+std::vector<Setting> fixed_broker_settings() {
+  std::vector<Setting> all;
+  const auto add = [&](auto table) {
+    for (const auto& [store, setting] : table) all.push_back(setting);
+  };
+  add(declared_broker_settings());
+  add(declared_group_settings());
+  add(declared_txn_settings());
+  add(declared_cleaner_settings());
+  std::ranges::sort(all, {}, &Setting::name);
+  return all;
 }
 
 bool is_broker_setting(std::string_view key) {

@@ -9,8 +9,11 @@
 
 #include "core/base/ids.hpp"
 #include "core/base/settings.hpp"
+#include "core/cleaner/cleaner_settings.hpp"
 #include "core/env/network.hpp"
+#include "core/group/group_settings.hpp"
 #include "core/peer/peer_address.hpp"
+#include "core/txn/txn_settings.hpp"
 
 namespace reprise {
 
@@ -21,6 +24,14 @@ struct ListenerSettings {
   bool is_controller = false;
 
   bool operator==(const ListenerSettings&) const = default;
+};
+
+// What an internal topic is made with.
+struct InternalTopicSettings {
+  std::int32_t partitions = 0;
+  std::int32_t replicas = 0;  // 0: not set.
+  std::int32_t min_isr = 0;   // Likewise.
+  std::int32_t segment_bytes = 0;
 };
 
 // What a node is told at start-up. Get one from load_broker_settings(): the defaults are in the
@@ -44,6 +55,7 @@ struct BrokerSettings {
   std::int64_t default_replication_factor = 0;  // 0: not set.
   std::int64_t socket_request_max_bytes = 0;
   std::int64_t fetch_max_bytes = 0;
+  std::int32_t most_partitions_in_a_page = 0;
   std::int64_t journal_bytes = 0;                    // Of each of two files. 0: no journal.
   std::chrono::milliseconds connections_max_idle{};  // Up to 2^63-1: use Clock::after().
   std::chrono::milliseconds retention_check_interval{};
@@ -70,6 +82,13 @@ struct BrokerSettings {
   std::int64_t replica_fetch_max_bytes = 0;
   std::int64_t replica_fetch_response_max_bytes = 0;
 
+  InternalTopicSettings offsets_topic;
+  InternalTopicSettings transactions_topic;
+  std::chrono::milliseconds coordinator_commit_timeout{};
+  GroupSettings groups;
+  TxnSettings transactions;
+  CleanerSettings cleaner;
+
   SettingValues values;  // All that was given, secrets included: the `file` of SettingLayers.
 };
 
@@ -87,6 +106,8 @@ Result<LoadedSettings> load_broker_settings(std::span<const SettingAssignment> a
 bool is_broker_setting(std::string_view key);
 
 // Those that are fixed at start-up, sorted by name. The others are in topic_settings.hpp.
+std::vector<Setting> fixed_broker_settings();
+// Of those, the ones that no part of the broker has in a table of its own.
 std::span<const Declared<BrokerSettings>> declared_broker_settings();
 
 }  // namespace reprise

@@ -14,6 +14,16 @@ void into_idle_limit(BrokerSettings& settings, std::string_view value) {
   if (value.starts_with('-')) settings.connections_max_idle = std::chrono::milliseconds::max();
 }
 
+template <auto Member>
+void into_offsets_topic(BrokerSettings& settings, std::string_view value) {
+  store_setting(settings.offsets_topic.*Member, value);
+}
+
+template <auto Member>
+void into_transactions_topic(BrokerSettings& settings, std::string_view value) {
+  store_setting(settings.transactions_topic.*Member, value);
+}
+
 constexpr Declared<BrokerSettings> broker_table[] = {
     {nullptr,
      {.name = "advertised.listeners",
@@ -176,6 +186,12 @@ constexpr Declared<BrokerSettings> broker_table[] = {
       .fallback = "604800000",
       .least = 0,
       .meaning = "How often all stored records are checked against their checksums; 0 for never."}},
+    {into<&BrokerSettings::most_partitions_in_a_page>,
+     {.name = "max.request.partition.size.limit",
+      .type = SettingType::int32,
+      .fallback = "2000",
+      .least = 1,
+      .meaning = "The most partitions in one answer to DescribeTopicPartitions."}},
     {into<&BrokerSettings::bytes_between_snapshots>,
      {.name = "metadata.log.max.record.bytes.between.snapshots",
       .type = SettingType::int64,
@@ -195,6 +211,30 @@ constexpr Declared<BrokerSettings> broker_table[] = {
       .fallback = "1",
       .least = 1,
       .meaning = "The partitions of a topic that is created without saying."}},
+    {into<&BrokerSettings::coordinator_commit_timeout>,
+     {.name = "offsets.commit.timeout.ms",
+      .type = SettingType::int32,
+      .fallback = "5000",
+      .least = 1,
+      .meaning = "How long a client's request waits for a coordinator's write to be replicated."}},
+    {into_offsets_topic<&InternalTopicSettings::partitions>,
+     {.name = "offsets.topic.num.partitions",
+      .type = SettingType::int32,
+      .fallback = "50",
+      .least = 1,
+      .meaning = "The partitions that __consumer_offsets is made with."}},
+    {into_offsets_topic<&InternalTopicSettings::replicas>,
+     {.name = "offsets.topic.replication.factor",
+      .type = SettingType::int32,
+      .least = 1,
+      .meaning = "The replicas of __consumer_offsets. If not set, it has three, or grows to three "
+                 "as brokers join."}},
+    {into_offsets_topic<&InternalTopicSettings::segment_bytes>,
+     {.name = "offsets.topic.segment.bytes",
+      .type = SettingType::int32,
+      .fallback = "104857600",
+      .least = 14,
+      .meaning = "The segment.bytes that __consumer_offsets is made with."}},
     {nullptr,
      {.name = "process.roles",
       .type = SettingType::list,
@@ -252,6 +292,29 @@ constexpr Declared<BrokerSettings> broker_table[] = {
       .fallback = "104857600",
       .least = 1,
       .meaning = "The largest request. A larger one closes its connection."}},
+    {into_transactions_topic<&InternalTopicSettings::min_isr>,
+     {.name = "transaction.state.log.min.isr",
+      .type = SettingType::int32,
+      .least = 1,
+      .meaning = "The min.insync.replicas that __transaction_state is made with."}},
+    {into_transactions_topic<&InternalTopicSettings::partitions>,
+     {.name = "transaction.state.log.num.partitions",
+      .type = SettingType::int32,
+      .fallback = "50",
+      .least = 1,
+      .meaning = "The partitions that __transaction_state is made with."}},
+    {into_transactions_topic<&InternalTopicSettings::replicas>,
+     {.name = "transaction.state.log.replication.factor",
+      .type = SettingType::int32,
+      .least = 1,
+      .meaning = "The replicas of __transaction_state. If not set, it has three, or grows to three "
+                 "as brokers join."}},
+    {into_transactions_topic<&InternalTopicSettings::segment_bytes>,
+     {.name = "transaction.state.log.segment.bytes",
+      .type = SettingType::int32,
+      .fallback = "104857600",
+      .least = 14,
+      .meaning = "The segment.bytes that __transaction_state is made with."}},
 };
 
 }  // namespace

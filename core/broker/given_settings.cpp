@@ -24,7 +24,7 @@ std::string_view GivenSettings::text(std::string_view key) const {
 }
 
 std::optional<Setting> find_broker_setting(std::string_view name) {
-  for (const auto& [store, setting] : declared_broker_settings()) {
+  for (const Setting& setting : fixed_broker_settings()) {
     if (setting.name == name) return setting;
     for (const SettingAlias& alias : setting.other_names()) {
       if (alias.name == name) return setting.known_as(alias);

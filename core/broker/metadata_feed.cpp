@@ -21,6 +21,12 @@ void note_record(const MetadataRecord& record, Touched& touched) {
   std::visit(note, record);
 }
 
+bool reshapes_a_topic(const MetadataRecord& record, const Image& before) {
+  const auto* changed = std::get_if<PartitionChanged>(&record);
+  if (changed == nullptr) return std::holds_alternative<TopicDeleted>(record);
+  return before.partition({changed->topic, changed->index}) == nullptr;
+}
+
 }  // namespace
 
 Result<Touched> MetadataFeed::advance() {
@@ -32,6 +38,7 @@ Result<Touched> MetadataFeed::advance() {
   Touched touched{.everything = read.start_afresh, .brokers = read.start_afresh};
   if (read.start_afresh) image_ = {};
   for (const MetadataRecord& record : records) {
+    touched.topic_shapes = touched.topic_shapes || reshapes_a_topic(record, image_);
     image_.apply(record);
     if (!touched.everything || !touched.brokers) note_record(record, touched);
   }

@@ -13,7 +13,8 @@ class Quorum;
 struct Touched {
   bool everything = false;
   bool brokers = false;
-  std::set<TopicId> topics;  // As a whole.
+  bool topic_shapes = false;  // A topic has come, gone or grown.
+  std::set<TopicId> topics;   // As a whole.
   std::set<PartitionId> partitions;
 };
 

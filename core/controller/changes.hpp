@@ -23,6 +23,7 @@ struct CreateTopic {
   std::optional<std::int32_t> replicas;
   Placement placement;
   SettingValues settings;
+  bool is_internal = false;  // A broker asks for it, for its coordinators.
 
   void fields(auto& f) {
     f(name);
@@ -30,6 +31,7 @@ struct CreateTopic {
     optional_number_field(f, replicas);
     f(placement);
     map_field(f, settings);
+    f(is_internal);
   }
 };
 

@@ -17,18 +17,21 @@ bool collide(std::string_view one, std::string_view other) {
   return std::ranges::equal(one, other, {}, unify, unify);
 }
 
+// Which coordinator a group or a transaction has depends on the count of their partitions.
+Result<void> check_not_internal(std::string_view name) {
+  if (!is_internal_topic(name)) return {};
+  return fail(ErrorCode::invalid_topic_exception, "{} is kept for the broker's own use", name);
+}
+
 Result<void> check_name_is_free(const Image& image, const std::string& name) {
   TRY(check_topic_name(name));
   if (name == Quorum::log_name) {
     return fail(ErrorCode::invalid_request, "{} is the name of the metadata log", name);
   }
-  if (name == "__consumer_offsets" || name == "__transaction_state") {
-    return fail(ErrorCode::invalid_topic_exception, "{} is kept for the broker's own use", name);
-  }
   if (image.topic(name) != nullptr) {
     return fail(ErrorCode::topic_already_exists, "Topic '{}' already exists.", name);
   }
-  if (name.find_first_of("._") == std::string::npos) return {};
+  if (is_internal_topic(name) || name.find_first_of("._") == std::string::npos) return {};
   for (const auto& [other, topic] : image.topics()) {
     if (!collide(name, other)) continue;
     return fail(ErrorCode::invalid_topic_exception,
@@ -105,6 +108,7 @@ Result<PartitionId> partition_named(const Image& image, const TopicPartition& na
 
 Result<Decision> judge(const Grounds& grounds, const CreateTopic& change) {
   TRY(check_name_is_free(grounds.image, change.name));
+  if (!change.is_internal) TRY(check_not_internal(change.name));
   TRY(check_topic_values(change.settings));
   const Placement placement = TRY(placement_for(grounds.image, change));
 
@@ -120,11 +124,13 @@ Result<Decision> judge(const Grounds& grounds, const DeleteTopic& change) {
   if (grounds.image.topic(change.topic) == nullptr) {
     return fail(ErrorCode::unknown_topic_id, "no topic has the id {}", to_string(change.topic));
   }
+  TRY(check_not_internal(grounds.image.topic(change.topic)->name));
   return Decision{TopicDeleted{change.topic}};
 }
 
 Result<Decision> judge(const Grounds& grounds, const AddPartitions& change) {
   const TopicImage& topic = *TRY(topic_named(grounds.image, change.topic));
+  TRY(check_not_internal(topic.name));
   const auto existing = static_cast<std::int32_t>(topic.partitions.size());
   if (change.total <= existing) {
     return fail(ErrorCode::invalid_partitions, "{} has {} partitions, so {} would be no increase",

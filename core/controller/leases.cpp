@@ -48,14 +48,8 @@ bool Leases::is_ended_by_refusal(const Probe& probe) const {
   return lease != leases_.end() && lease->second.renewal == probe.renewal;
 }
 
-std::optional<Address> peer_address_of(const BrokerImage& broker) {
-  const Endpoint* endpoint = broker.endpoint(broker.peer_listener);
-  if (endpoint == nullptr) return std::nullopt;
-  return Address{endpoint->host, endpoint->port};
-}
-
 bool can_be_probed_from(std::string_view machine, const BrokerImage& broker) {
-  const std::optional<Address> address = peer_address_of(broker);
+  const std::optional<Address> address = broker.peer_address();
   return address && (broker.machine == machine || !means_the_dialler_itself(address->host));
 }
 

@@ -52,9 +52,7 @@ class Leases {
   std::optional<Instant> next_look_;
 };
 
-// Where other nodes reach the broker.
-std::optional<Address> peer_address_of(const BrokerImage& broker);
-// Whether that address means the broker's machine when it is dialled from this one.
+// Whether the broker's peer address means its machine when it is dialled from this one.
 bool can_be_probed_from(std::string_view machine, const BrokerImage& broker);
 
 }  // namespace reprise

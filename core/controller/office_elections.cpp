@@ -82,7 +82,7 @@ void Office::survey_logs() {
 }
 
 std::optional<PeerLink> Office::link_to(NodeId broker) {
-  const std::optional<Address> address = peer_address_of(*image_.broker(broker));
+  const std::optional<Address> address = image_.broker(broker)->peer_address();
   if (!address && broker != peers_.self()) return std::nullopt;
   const PeerAddress peer{broker, address.value_or(Address{})};
   const auto known = links_.find(broker);

@@ -46,7 +46,7 @@ void Office::probe(const Leases::Probe& probe) {
   const BrokerImage& broker = *image_.broker(probe.broker);
   if (broker.id == peers_.self() || !can_be_probed_from(env_.network.host_name(), broker)) return;
   const Instant deadline = env_.clock.after(2 * settings_.heartbeat_interval);
-  if (!peers_.is_refused_at(*peer_address_of(broker), deadline)) return;
+  if (!peers_.is_refused_at(*broker.peer_address(), deadline)) return;
   if (!leases_.is_ended_by_refusal(probe)) return;
   env_.probes.reached("controller-fences-dead-broker");
   fence_for({probe.broker}, "its process is gone");

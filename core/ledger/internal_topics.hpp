@@ -5,12 +5,10 @@
 #include <cstdint>
 #include <string_view>
 
+#include "core/controller/topic_name.hpp"
 #include "core/metadata/image.hpp"
 
 namespace reprise {
-
-inline constexpr std::string_view offsets_topic = "__consumer_offsets";
-inline constexpr std::string_view transactions_topic = "__transaction_state";
 
 // The same partition as in Kafka, so that tools which work it out agree.
 std::int32_t partition_for_key(std::string_view key, std::size_t partitions);

@@ -64,25 +64,29 @@ class Shards {
   Result<std::vector<std::shared_ptr<Shard>>> all();
 
  private:
-  // A partition that the metadata says we lead, in that epoch.
+  class Sitting;
+
+  // Of a partition that the metadata says we lead.
   struct Tenure {
-    LeaderEpoch epoch;
     std::shared_ptr<Shard> shard;
     std::shared_ptr<Ledger> ledger;
     bool is_loaded = false;
+
+    bool is_serving() const { return is_loaded && ledger->is_held(); }
   };
 
+  std::shared_ptr<Replica> led_replica(std::int32_t index) const;
+  void hold(std::int32_t index);
+  Result<std::shared_ptr<Shard>> shard_at(std::int32_t index) const;
   Result<std::shared_ptr<Shard>> find_shard(std::string_view key);
-  Result<std::shared_ptr<Shard>> await_loaded(std::int32_t index);
-  void hold(std::int32_t index, const std::shared_ptr<Replica>& replica, Tenure& tenure);
-  Result<void> load_and_serve(const std::shared_ptr<Replica>& replica, Tenure& tenure);
+  Result<std::vector<std::shared_ptr<Shard>>> loaded_shards() const;
 
   const CoordinatorHost& host_;
   const Env& env_;
   const std::string_view topic_;
   const Make make_;
-  std::map<std::int32_t, std::shared_ptr<Tenure>> tenures_;
-  Signal loaded_;
+  std::map<std::int32_t, Tenure> tenures_;
+  Signal changed_;
   Scope tasks_;
 };
 

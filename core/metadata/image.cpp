@@ -32,6 +32,12 @@ const Endpoint* BrokerImage::endpoint(std::string_view listener) const {
   return found == endpoints.end() ? nullptr : &*found;
 }
 
+std::optional<Address> BrokerImage::peer_address() const {
+  const Endpoint* found = endpoint(peer_listener);
+  if (found == nullptr) return std::nullopt;
+  return Address{found->host, found->port};
+}
+
 const PartitionState* TopicImage::partition(std::int32_t index) const {
   return index >= 0 && index < std::ssize(partitions) ? &partitions[index] : nullptr;
 }

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/base/settings.hpp"
+#include "core/env/network.hpp"
 #include "core/metadata/records.hpp"
 
 namespace reprise {
@@ -16,6 +17,8 @@ struct BrokerImage : BrokerRegistered {
   bool is_live() const { return status == BrokerStatus::live; }
   // Null if the broker has no such listener.
   const Endpoint* endpoint(std::string_view listener) const;
+  // Where other nodes reach it.
+  std::optional<Address> peer_address() const;
 
   bool operator==(const BrokerImage&) const = default;
 };

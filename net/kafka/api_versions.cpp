@@ -30,6 +30,19 @@ ErrorCode check_introduction(const Context& context, const wire::ApiVersionsRequ
   return expects_another ? ErrorCode::rebootstrap_required : ErrorCode::none;
 }
 
+// Clients choose their protocols by these. They are fixed, so they have only one epoch.
+void add_features(wire::ApiVersionsResponse& response) {
+  constexpr std::pair<std::string_view, std::int16_t> levels[] = {{"group.version", 1},
+                                                                  {"transaction.version", 2}};
+  response.finalized_features_epoch = 0;
+  response.supported_features.emplace();
+  response.finalized_features.emplace();
+  for (const auto& [name, level] : levels) {
+    response.supported_features->push_back({std::string{name}, level, level});
+    response.finalized_features->push_back({std::string{name}, level, level});
+  }
+}
+
 }  // namespace
 
 wire::ApiVersionsResponse handle(const Context& context, const wire::ApiVersionsRequest& request) {
@@ -38,6 +51,7 @@ wire::ApiVersionsResponse handle(const Context& context, const wire::ApiVersions
   for (const ServedApi& entry : served_apis()) {
     response.apis.push_back({entry.api.key, entry.advertised_from, entry.api.versions.newest});
   }
+  add_features(response);
   return response;
 }
 

@@ -7,6 +7,12 @@ bool is_live_for_client(const Context& context, NodeId broker) {
   return known != nullptr && known->is_live() && known->endpoint(context.listener) != nullptr;
 }
 
+std::vector<NodeId> offline_among(const Context& context, const std::vector<NodeId>& brokers) {
+  std::vector<NodeId> offline = brokers;
+  std::erase_if(offline, [&](NodeId broker) { return is_live_for_client(context, broker); });
+  return offline;
+}
+
 wire::NodeEndpoint live_endpoint(const Context& context, NodeId broker) {
   const BrokerImage& known = *context.broker.image().broker(broker);
   const Endpoint& endpoint = *known.endpoint(context.listener);

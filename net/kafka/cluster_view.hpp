@@ -10,6 +10,7 @@ namespace reprise::kafka {
 
 // Whether the broker is live, and has this listener.
 bool is_live_for_client(const Context& context, NodeId broker);
+std::vector<NodeId> offline_among(const Context& context, const std::vector<NodeId>& brokers);
 // Of such a broker, and of them all.
 wire::NodeEndpoint live_endpoint(const Context& context, NodeId broker);
 std::vector<wire::NodeEndpoint> live_endpoints(const Context& context);

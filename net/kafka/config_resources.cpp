@@ -44,7 +44,7 @@ std::vector<SettingDescription> describe_resource(const Broker& broker,
   if (!resource.broker.known()) return describe_topic_defaults({none, none, layers.cluster, none});
 
   std::vector<SettingDescription> descriptions = describe_topic_defaults(layers);
-  for (const auto& [store, setting] : declared_broker_settings()) {
+  for (const Setting& setting : fixed_broker_settings()) {
     descriptions.push_back(describe_fixed_setting(setting, layers.file));
   }
   return descriptions;

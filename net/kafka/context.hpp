@@ -7,6 +7,8 @@
 
 namespace reprise::kafka {
 
+class ConsumerSession;
+
 // What a handler knows besides its request.
 struct Context {
   const Env& env;
@@ -16,6 +18,7 @@ struct Context {
   Version version = 0;
   std::string_view client_id;
   std::string_view client_host;
+  ConsumerSession* fetch_session = nullptr;  // The connection's.
 };
 
 }  // namespace reprise::kafka

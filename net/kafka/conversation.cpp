@@ -5,6 +5,7 @@
 
 #include "core/base/text.hpp"
 #include "net/kafka/apis.hpp"
+#include "net/kafka/consumer_session.hpp"
 #include "net/kafka/produce_pipeline.hpp"
 #include "net/peer/answerer.hpp"
 #include "net/wire/api_versions.hpp"
@@ -29,7 +30,9 @@ class Conversation {
       : context_(context),
         listener_(listener),
         link_(context.env, std::move(connection), context.broker.settings()),
-        pipeline_(context.env, link_) {}
+        pipeline_(context.env, link_) {
+    context_.fetch_session = &fetch_session_;
+  }
 
   // Returns why it ended. Whatever was appended by then is answered first.
   Error run() {
@@ -85,8 +88,10 @@ class Conversation {
 
   Result<void> answer(const ServedApi& served, const wire::RequestFrame& frame) {
     TRY(pipeline_.drain());
+    Context context = context_;
+    if (frame.header.client_id) context.client_id = *frame.header.client_id;
     std::vector<Chunk> reply;
-    const Result<void> answered = served.answer(context_, frame, reply);
+    const Result<void> answered = served.answer(context, frame, reply);
     if (!answered) return unreadable(served.api, frame.header, answered.error());
     return link_.send(std::move(reply));
   }
@@ -107,6 +112,7 @@ class Conversation {
   Context context_;
   const ListenerSettings& listener_;
   bool is_first_ = true;
+  ConsumerSession fetch_session_;
   ClientLink link_;
   ProducePipeline pipeline_;
   std::optional<peer::Answerer> peer_;
@@ -117,8 +123,10 @@ class Conversation {
 void converse(const Env& env, Broker& broker, const ListenerSettings& listener,
               std::shared_ptr<Connection> connection) {
   const std::string peer = to_string(connection->peer());
-  const Error end =
-      Conversation{{env, broker, listener.name}, listener, std::move(connection)}.run();
+  const std::string host = connection->peer().host;
+  const Context context{
+      .env = env, .broker = broker, .listener = listener.name, .client_host = host};
+  const Error end = Conversation{context, listener, std::move(connection)}.run();
   if (is_ordinary_end(end.code)) {
     env.log.debug("the connection from {} has ended: {}", peer, end.message);
   } else {

@@ -2,6 +2,7 @@
 #include <deque>
 
 #include "core/env/wait.hpp"
+#include "net/kafka/consumer_session.hpp"
 #include "net/kafka/handlers.hpp"
 #include "net/kafka/leader_finder.hpp"
 #include "net/kafka/leader_hints.hpp"
@@ -20,8 +21,9 @@ struct Source {
   const FetchRequest::Partition& wanted;
   FetchedPartition& fetched;
   std::shared_ptr<Replica> replica;
-  // As it was before the read.
+  // As they were before the read.
   Offset high_watermark;
+  Offset visible_end;
 
   bool has_news() const {
     return replica->high_watermark() != high_watermark ||
@@ -42,10 +44,11 @@ Result<std::optional<EpochEnd>> find_divergence(const Replica& replica,
   return std::nullopt;
 }
 
-// Whether a byte limit or the end of a segment kept the read from reaching the high watermark.
+// Whether a byte limit or the end of a segment kept the read from reaching all that is visible.
 bool was_cut_short(const Source& source) {
-  if (source.wanted.fetch_offset >= source.high_watermark) return false;
-  const Result<FileRange> last_batch = source.replica->read(source.high_watermark - 1, 0, true);
+  if (source.wanted.fetch_offset >= source.visible_end) return false;
+  const Result<FileRange> last_batch = source.replica->read(source.visible_end - 1, 0, true);
+  if (last_batch && last_batch->size == 0) return false;
   const auto& range = std::get<FileRange>(source.fetched.records);
   return !last_batch || last_batch->file != range.file ||
          last_batch->position >= range.position + range.size;
@@ -97,7 +100,7 @@ class LongPoll {
     for (Source& source : sources_) {
       source.fetched = {.index = source.wanted.index};
       const Result<void> outcome = read(source);
-      source.fetched.error = outcome.code();
+      if (!outcome) source.fetched = {.index = source.wanted.index, .error = outcome.code()};
       is_urgent_ = is_urgent_ || !outcome || source.fetched.diverging_epoch;
     }
   }
@@ -108,23 +111,33 @@ class LongPoll {
     if (is_from_a_follower()) return Error{ErrorCode::not_leader_or_follower};
     TRY(replica.check_leader(source.wanted.current_leader_epoch));
     source.high_watermark = replica.high_watermark();
+    source.visible_end = reads_committed() ? replica.last_stable_offset() : source.high_watermark;
+    if (reads_committed()) fetched.aborted_transactions.emplace();
 
     if (const std::optional<EpochEnd> parting = TRY(find_divergence(replica, source.wanted))) {
       fetched.diverging_epoch = {parting->epoch, parting->end_offset};
     } else {
-      // The response's first batch may break both limits, or a consumer could never get past it.
-      fetched.records =
-          TRY(replica.read(source.wanted.fetch_offset, room_for(source), bytes_ == 0));
+      fetched.records = TRY(read_records_of(source));
       bytes_ += static_cast<std::int64_t>(size_of(fetched.records));
     }
     fetched.high_watermark = replica.high_watermark();
-    fetched.last_stable_offset = fetched.high_watermark;
+    fetched.last_stable_offset = replica.last_stable_offset();
     fetched.log_start_offset = replica.start_offset();
-    if (request_.isolation == wire::Isolation::read_committed) {
-      fetched.aborted_transactions.emplace();
-    }
     return {};
   }
+
+  // The response's first batch may break both limits, or a consumer could never get past it.
+  Result<FileRange> read_records_of(Source& source) const {
+    const Offset from = source.wanted.fetch_offset;
+    if (!reads_committed()) return source.replica->read(from, room_for(source), bytes_ == 0);
+    StableRange stable = TRY(source.replica->read_committed(from, room_for(source), bytes_ == 0));
+    for (const AbortedTransaction& aborted : stable.aborted) {
+      source.fetched.aborted_transactions->push_back({aborted.producer, aborted.first});
+    }
+    return std::move(stable.records);
+  }
+
+  bool reads_committed() const { return request_.isolation == wire::Isolation::read_committed; }
 
   // Our followers do not use this API, so no client is one.
   bool is_from_a_follower() const {
@@ -173,11 +186,13 @@ class LongPoll {
 
 }  // namespace
 
-// Sessions are optional. We begin none (id 0), so clients keep sending full requests.
 wire::FetchResponse handle(const Context& context, const wire::FetchRequest& request) {
-  const bool is_full = request.session_epoch == 0 || request.session_epoch == -1;
-  if (!is_full) return {.error = ErrorCode::fetch_session_id_not_found};
-  return LongPoll{context, request}.run();
+  ConsumerSession& session = *context.fetch_session;
+  const Result<FetchRequest> whole = session.expand(request, context.version, context.env.random);
+  if (!whole) return {.error = whole.code()};
+  wire::FetchResponse response = LongPoll{context, *whole}.run();
+  session.abridge(response);
+  return response;
 }
 
 }  // namespace reprise::kafka

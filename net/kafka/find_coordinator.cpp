@@ -1,18 +1,56 @@
+#include "core/ledger/internal_topics.hpp"
+#include "net/kafka/cluster_view.hpp"
 #include "net/kafka/handlers.hpp"
 
 namespace reprise::kafka {
+namespace {
 
-wire::FindCoordinatorResponse handle(const Context& /*context*/,
-                                     const wire::FindCoordinatorRequest& request) {
-  constexpr ErrorCode error = ErrorCode::coordinator_not_available;
-  const bool is_transaction =
-      request.key_type == wire::FindCoordinatorRequest::KeyType::transaction;
-  const std::string message =
-      is_transaction ? "this broker has no transactions" : "this broker has no consumer groups";
-  wire::FindCoordinatorResponse response{.error = error, .error_message = message};
-  for (const std::string& key : request.keys) {
-    response.coordinators.push_back({.key = key, .error = error, .error_message = message});
+using wire::FindCoordinatorRequest;
+using FoundCoordinator = wire::FindCoordinatorResponse::Coordinator;
+
+// The topic is made when a client first needs it.
+Result<std::string_view> topic_of_coordinators(const Context& context,
+                                               FindCoordinatorRequest::KeyType type) {
+  using enum FindCoordinatorRequest::KeyType;
+  if (type != group && type != transaction) {
+    return fail(ErrorCode::invalid_request, "only groups and transactions have coordinators");
   }
+  const std::string_view topic = type == group ? offsets_topic : transactions_topic;
+  const Result<void> made = context.broker.make_internal_topic(topic);
+  if (made) return topic;
+  return fail(ErrorCode::coordinator_not_available, "cannot make {}: {}", topic,
+              made.error().message);
+}
+
+Result<wire::NodeEndpoint> endpoint_of_coordinator(const Context& context, std::string_view topic,
+                                                   std::string_view key) {
+  const NodeId coordinator = TRY(coordinator_of(context.broker.image(), topic, key))->id;
+  if (is_live_for_client(context, coordinator)) return live_endpoint(context, coordinator);
+  return fail(ErrorCode::coordinator_not_available, "broker {} has no listener {}", coordinator,
+              context.listener);
+}
+
+}  // namespace
+
+wire::FindCoordinatorResponse handle(const Context& context,
+                                     const FindCoordinatorRequest& request) {
+  const Result<std::string_view> topic = topic_of_coordinators(context, request.key_type);
+  const auto find = [&](const std::string& key) -> FoundCoordinator {
+    const Result<wire::NodeEndpoint> found =
+        topic ? endpoint_of_coordinator(context, *topic, key) : topic.error();
+    if (!found) return {.key = key, .error = found.code(), .error_message = found.error().message};
+    const auto& [id, host, port, rack] = *found;
+    return {.key = key, .node_id = id, .host = host, .port = port};
+  };
+
+  const FoundCoordinator only = find(request.key);
+  wire::FindCoordinatorResponse response{.error = only.error,
+                                         .error_message = only.error_message,
+                                         .node_id = only.node_id,
+                                         .host = only.host,
+                                         .port = only.port};
+  response.coordinators.reserve(request.keys.size());
+  for (const std::string& key : request.keys) response.coordinators.push_back(find(key));
   return response;
 }
 

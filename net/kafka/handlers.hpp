@@ -7,40 +7,89 @@
 
 namespace reprise::kafka {
 
-wire::VoterChangeResponse handle(const Context& context, const wire::AddRaftVoterRequest& request);
-wire::AlterConfigsResponse handle(const Context& context, const wire::AlterConfigsRequest& request);
-wire::AlterPartitionReassignmentsResponse handle(
+wire::AddOffsetsToTxnRequest::Response handle(const Context& context,
+                                              const wire::AddOffsetsToTxnRequest& request);
+wire::AddPartitionsToTxnRequest::Response handle(const Context& context,
+                                                 const wire::AddPartitionsToTxnRequest& request);
+wire::AddRaftVoterRequest::Response handle(const Context& context,
+                                           const wire::AddRaftVoterRequest& request);
+wire::AlterConfigsRequest::Response handle(const Context& context,
+                                           const wire::AlterConfigsRequest& request);
+wire::AlterPartitionReassignmentsRequest::Response handle(
     const Context& context, const wire::AlterPartitionReassignmentsRequest& request);
-wire::ApiVersionsResponse handle(const Context& context, const wire::ApiVersionsRequest& request);
-wire::CreatePartitionsResponse handle(const Context& context,
-                                      const wire::CreatePartitionsRequest& request);
-wire::CreateTopicsResponse handle(const Context& context, const wire::CreateTopicsRequest& request);
-wire::DeleteRecordsResponse handle(const Context& context,
-                                   const wire::DeleteRecordsRequest& request);
-wire::DeleteTopicsResponse handle(const Context& context, const wire::DeleteTopicsRequest& request);
-wire::DescribeClusterResponse handle(const Context& context,
-                                     const wire::DescribeClusterRequest& request);
-wire::DescribeConfigsResponse handle(const Context& context,
-                                     const wire::DescribeConfigsRequest& request);
-wire::DescribeLogDirsResponse handle(const Context& context,
-                                     const wire::DescribeLogDirsRequest& request);
-wire::DescribeQuorumResponse handle(const Context& context,
-                                    const wire::DescribeQuorumRequest& request);
-wire::ElectLeadersResponse handle(const Context& context, const wire::ElectLeadersRequest& request);
-wire::FetchResponse handle(const Context& context, const wire::FetchRequest& request);
-wire::FindCoordinatorResponse handle(const Context& context,
-                                     const wire::FindCoordinatorRequest& request);
-wire::IncrementalAlterConfigsResponse handle(const Context& context,
-                                             const wire::IncrementalAlterConfigsRequest& request);
-wire::InitProducerIdResponse handle(const Context& context,
-                                    const wire::InitProducerIdRequest& request);
-wire::ListOffsetsResponse handle(const Context& context, const wire::ListOffsetsRequest& request);
-wire::ListPartitionReassignmentsResponse handle(
+wire::ApiVersionsRequest::Response handle(const Context& context,
+                                          const wire::ApiVersionsRequest& request);
+wire::ConsumerGroupDescribeRequest::Response handle(
+    const Context& context, const wire::ConsumerGroupDescribeRequest& request);
+wire::ConsumerGroupHeartbeatRequest::Response handle(
+    const Context& context, const wire::ConsumerGroupHeartbeatRequest& request);
+wire::CreatePartitionsRequest::Response handle(const Context& context,
+                                               const wire::CreatePartitionsRequest& request);
+wire::CreateTopicsRequest::Response handle(const Context& context,
+                                           const wire::CreateTopicsRequest& request);
+wire::DeleteGroupsRequest::Response handle(const Context& context,
+                                           const wire::DeleteGroupsRequest& request);
+wire::DeleteRecordsRequest::Response handle(const Context& context,
+                                            const wire::DeleteRecordsRequest& request);
+wire::DeleteTopicsRequest::Response handle(const Context& context,
+                                           const wire::DeleteTopicsRequest& request);
+wire::DescribeClusterRequest::Response handle(const Context& context,
+                                              const wire::DescribeClusterRequest& request);
+wire::DescribeConfigsRequest::Response handle(const Context& context,
+                                              const wire::DescribeConfigsRequest& request);
+wire::DescribeGroupsRequest::Response handle(const Context& context,
+                                             const wire::DescribeGroupsRequest& request);
+wire::DescribeLogDirsRequest::Response handle(const Context& context,
+                                              const wire::DescribeLogDirsRequest& request);
+wire::DescribeProducersRequest::Response handle(const Context& context,
+                                                const wire::DescribeProducersRequest& request);
+wire::DescribeQuorumRequest::Response handle(const Context& context,
+                                             const wire::DescribeQuorumRequest& request);
+wire::DescribeTopicPartitionsRequest::Response handle(
+    const Context& context, const wire::DescribeTopicPartitionsRequest& request);
+wire::DescribeTransactionsRequest::Response handle(
+    const Context& context, const wire::DescribeTransactionsRequest& request);
+wire::ElectLeadersRequest::Response handle(const Context& context,
+                                           const wire::ElectLeadersRequest& request);
+wire::EndTxnRequest::Response handle(const Context& context, const wire::EndTxnRequest& request);
+wire::FetchRequest::Response handle(const Context& context, const wire::FetchRequest& request);
+wire::FindCoordinatorRequest::Response handle(const Context& context,
+                                              const wire::FindCoordinatorRequest& request);
+wire::HeartbeatRequest::Response handle(const Context& context,
+                                        const wire::HeartbeatRequest& request);
+wire::IncrementalAlterConfigsRequest::Response handle(
+    const Context& context, const wire::IncrementalAlterConfigsRequest& request);
+wire::InitProducerIdRequest::Response handle(const Context& context,
+                                             const wire::InitProducerIdRequest& request);
+wire::JoinGroupRequest::Response handle(const Context& context,
+                                        const wire::JoinGroupRequest& request);
+wire::LeaveGroupRequest::Response handle(const Context& context,
+                                         const wire::LeaveGroupRequest& request);
+wire::ListGroupsRequest::Response handle(const Context& context,
+                                         const wire::ListGroupsRequest& request);
+wire::ListOffsetsRequest::Response handle(const Context& context,
+                                          const wire::ListOffsetsRequest& request);
+wire::ListPartitionReassignmentsRequest::Response handle(
     const Context& context, const wire::ListPartitionReassignmentsRequest& request);
-wire::MetadataResponse handle(const Context& context, const wire::MetadataRequest& request);
-wire::OffsetForLeaderEpochResponse handle(const Context& context,
-                                          const wire::OffsetForLeaderEpochRequest& request);
-wire::VoterChangeResponse handle(const Context& context,
-                                 const wire::RemoveRaftVoterRequest& request);
+wire::ListTransactionsRequest::Response handle(const Context& context,
+                                               const wire::ListTransactionsRequest& request);
+wire::MetadataRequest::Response handle(const Context& context,
+                                       const wire::MetadataRequest& request);
+wire::OffsetCommitRequest::Response handle(const Context& context,
+                                           const wire::OffsetCommitRequest& request);
+wire::OffsetDeleteRequest::Response handle(const Context& context,
+                                           const wire::OffsetDeleteRequest& request);
+wire::OffsetFetchRequest::Response handle(const Context& context,
+                                          const wire::OffsetFetchRequest& request);
+wire::OffsetForLeaderEpochRequest::Response handle(
+    const Context& context, const wire::OffsetForLeaderEpochRequest& request);
+wire::RemoveRaftVoterRequest::Response handle(const Context& context,
+                                              const wire::RemoveRaftVoterRequest& request);
+wire::SyncGroupRequest::Response handle(const Context& context,
+                                        const wire::SyncGroupRequest& request);
+wire::TxnOffsetCommitRequest::Response handle(const Context& context,
+                                              const wire::TxnOffsetCommitRequest& request);
+wire::WriteTxnMarkersRequest::Response handle(const Context& context,
+                                              const wire::WriteTxnMarkersRequest& request);
 
 }  // namespace reprise::kafka

@@ -24,8 +24,7 @@ Result<std::optional<TimedOffset>> offset_at_time(const Replica& replica, Timest
   return found;
 }
 
-// With no transactions, the high watermark is the last stable offset too. With no tiered storage,
-// the whole log is local.
+// With no tiered storage, the whole log is local.
 Result<std::optional<TimedOffset>> offset_for(const Replica& replica, Timestamp question) {
   if (question.known()) return offset_at_time(replica, question);
   if (question == ListOffsetsRequest::max_timestamp) {
@@ -42,6 +41,14 @@ Result<std::optional<TimedOffset>> offset_for(const Replica& replica, Timestamp 
   return std::nullopt;
 }
 
+Result<std::optional<TimedOffset>> stable_offset_for(const Replica& replica, Timestamp question) {
+  const std::optional<TimedOffset> found = TRY(offset_for(replica, question));
+  const Offset stable = replica.last_stable_offset();
+  if (question == ListOffsetsRequest::latest) return TimedOffset{.offset = stable};
+  const bool names_a_record = question.known() || question == ListOffsetsRequest::max_timestamp;
+  return found && names_a_record && found->offset >= stable ? std::nullopt : found;
+}
+
 struct Lookup {
   std::shared_ptr<Replica> replica;
   LeaderEpoch epoch;  // In which it was found to lead.
@@ -49,10 +56,12 @@ struct Lookup {
   ListedOffset& answer;
 };
 
-Result<void> look_up(const Lookup& lookup, Version version) {
+Result<void> look_up(const Lookup& lookup, Version version, wire::Isolation isolation) {
   if (!version_can_ask(version, lookup.question)) return Error{ErrorCode::unsupported_version};
   const Replica& replica = *lookup.replica;
-  const Result<std::optional<TimedOffset>> outcome = offset_for(replica, lookup.question);
+  const Result<std::optional<TimedOffset>> outcome =
+      isolation == wire::Isolation::read_committed ? stable_offset_for(replica, lookup.question)
+                                                   : offset_for(replica, lookup.question);
   // This lookup, or one before it, may have waited for the disk.
   if (!replica.check_leader(lookup.epoch)) return Error{ErrorCode::not_leader_or_follower};
   if (outcome.code() == ErrorCode::offset_not_available && version < 5) {
@@ -90,8 +99,8 @@ wire::ListOffsetsResponse handle(const Context& context, const wire::ListOffsets
 
   for (const Lookup& lookup : lookups) {
     const bool is_ambiguous = leaders.was_named_again(lookup.replica);
-    lookup.answer.error =
-        is_ambiguous ? ErrorCode::invalid_request : look_up(lookup, context.version).code();
+    lookup.answer.error = is_ambiguous ? ErrorCode::invalid_request
+                                       : look_up(lookup, context.version, request.isolation).code();
   }
   return response;
 }

@@ -40,7 +40,7 @@ WantedTopics wanted_topics(const std::vector<wire::MetadataRequest::Topic>& topi
 
 // Before answering, because some clients give up on a topic that is first said to be unknown.
 void create_missing_topics(const Context& context, WantedTopics& wanted) {
-  const Broker& broker = context.broker;
+  Broker& broker = context.broker;
   const AdminRequest admin{context, most_ms_for_creation};
   std::size_t attempts = 0;
   for (auto& [name, error] : wanted.names) {
@@ -49,7 +49,9 @@ void create_missing_topics(const Context& context, WantedTopics& wanted) {
     }
     error = ErrorCode::leader_not_available;
     if (++attempts > most_topics_created_at_once || !broker.controller_id().known()) continue;
-    const ErrorCode outcome = admin.ask(CreateTopic{.name = std::string{name}}).code();
+    const ErrorCode outcome = is_internal_topic(name)
+                                  ? broker.make_internal_topic(name).code()
+                                  : admin.ask(CreateTopic{.name = std::string{name}}).code();
     const bool may_come = outcome == ErrorCode::none ||
                           outcome == ErrorCode::topic_already_exists || is_retriable(outcome);
     if (!may_come) error = outcome;
@@ -66,17 +68,16 @@ void hide_offline_replicas(wire::MetadataResponse::Partition& partition) {
 
 wire::MetadataResponse::Partition metadata_of(const Context& context, std::int32_t index,
                                               const PartitionState& state) {
-  wire::MetadataResponse::Partition partition{.index = index,
-                                              .leader_epoch = state.leader_epoch,
-                                              .replicas = state.replicas,
-                                              .isr = state.isr};
-  for (const NodeId replica : state.replicas) {
-    if (!is_live_for_client(context, replica)) partition.offline_replicas.push_back(replica);
-  }
+  wire::MetadataResponse::Partition partition{
+      .index = index,
+      .leader_epoch = state.leader_epoch,
+      .replicas = state.replicas,
+      .isr = state.isr,
+      .offline_replicas = offline_among(context, state.replicas)};
   if (is_live_for_client(context, state.leader)) {
     partition.leader = state.leader;
   } else if (state.leader.known() && context.version >= 6) {
-    partition.error = wire::MetadataResponse::listener_not_found;
+    partition.error = ErrorCode::listener_not_found;
   } else {
     partition.error = ErrorCode::leader_not_available;
   }
@@ -86,7 +87,8 @@ wire::MetadataResponse::Partition metadata_of(const Context& context, std::int32
 
 TopicMetadata metadata_of(const Context& context, const TopicImage& topic,
                           const wire::MetadataRequest& request) {
-  TopicMetadata metadata{.name = topic.name, .id = topic.id};
+  TopicMetadata metadata{
+      .name = topic.name, .id = topic.id, .is_internal = is_internal_topic(topic.name)};
   if (request.include_topic_authorized_operations) {
     metadata.authorized_operations = all_topic_operations;
   }

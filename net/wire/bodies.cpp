@@ -34,28 +34,49 @@ Result<typename Request::Response> Bodies<Request>::get_response(Decoder decoder
   return get_body<Response>(decoder);
 }
 
+template struct Bodies<AddOffsetsToTxnRequest>;
+template struct Bodies<AddPartitionsToTxnRequest>;
 template struct Bodies<AddRaftVoterRequest>;
 template struct Bodies<AlterConfigsRequest>;
 template struct Bodies<AlterPartitionReassignmentsRequest>;
 template struct Bodies<ApiVersionsRequest>;
+template struct Bodies<ConsumerGroupDescribeRequest>;
+template struct Bodies<ConsumerGroupHeartbeatRequest>;
 template struct Bodies<CreatePartitionsRequest>;
 template struct Bodies<CreateTopicsRequest>;
+template struct Bodies<DeleteGroupsRequest>;
 template struct Bodies<DeleteRecordsRequest>;
 template struct Bodies<DeleteTopicsRequest>;
 template struct Bodies<DescribeClusterRequest>;
 template struct Bodies<DescribeConfigsRequest>;
+template struct Bodies<DescribeGroupsRequest>;
 template struct Bodies<DescribeLogDirsRequest>;
+template struct Bodies<DescribeProducersRequest>;
 template struct Bodies<DescribeQuorumRequest>;
+template struct Bodies<DescribeTopicPartitionsRequest>;
+template struct Bodies<DescribeTransactionsRequest>;
 template struct Bodies<ElectLeadersRequest>;
+template struct Bodies<EndTxnRequest>;
 template struct Bodies<FetchRequest>;
 template struct Bodies<FindCoordinatorRequest>;
+template struct Bodies<HeartbeatRequest>;
 template struct Bodies<IncrementalAlterConfigsRequest>;
 template struct Bodies<InitProducerIdRequest>;
+template struct Bodies<JoinGroupRequest>;
+template struct Bodies<LeaveGroupRequest>;
+template struct Bodies<ListGroupsRequest>;
 template struct Bodies<ListOffsetsRequest>;
 template struct Bodies<ListPartitionReassignmentsRequest>;
+template struct Bodies<ListTransactionsRequest>;
 template struct Bodies<MetadataRequest>;
+template struct Bodies<OffsetCommitRequest>;
+template struct Bodies<OffsetDeleteRequest>;
+template struct Bodies<OffsetFetchRequest>;
 template struct Bodies<OffsetForLeaderEpochRequest>;
 template struct Bodies<ProduceRequest>;
 template struct Bodies<RemoveRaftVoterRequest>;
+template struct Bodies<SyncGroupRequest>;
+template struct Bodies<TxnOffsetCommitRequest>;
+template struct Bodies<WriteTxnMarkersRequest>;
 
 }  // namespace reprise::wire

@@ -5,9 +5,6 @@
 namespace reprise::wire {
 
 struct MetadataResponse {
-  // A partition's error, from version 6: its leader lacks the listener that the client uses.
-  static constexpr ErrorCode listener_not_found{72};
-
   struct Broker {
     NodeId id;
     std::string host;

@@ -47,7 +47,7 @@ TEST_F(Replicated, ALeaderThatLacksTheClientsListenerIsNotNamed) {
                       {"inter.broker.listener.name", "OTHER"},
                       {"listener.security.protocol.map", "OTHER:PLAINTEXT,CONTROLLER:PLAINTEXT"}});
   cluster.place_topic("orders", nodes({3}));
-  EXPECT_EQ(cluster.partition().error, wire::MetadataResponse::listener_not_found);
+  EXPECT_EQ(cluster.partition().error, ErrorCode::listener_not_found);
   EXPECT_EQ(cluster.partition().leader, NodeId{});
   EXPECT_EQ(first_partition(cluster.call(wire::MetadataRequest{}, 5)).error,
             ErrorCode::leader_not_available);

@@ -68,13 +68,19 @@ std::vector<Direction> both_directions_of() {
 
 std::vector<Direction> all_directions() {
   return both_directions_of<
-      AddRaftVoterRequest, AlterConfigsRequest, AlterPartitionReassignmentsRequest,
-      ApiVersionsRequest, CreatePartitionsRequest, CreateTopicsRequest, DeleteRecordsRequest,
-      DeleteTopicsRequest, DescribeClusterRequest, DescribeConfigsRequest, DescribeLogDirsRequest,
-      DescribeQuorumRequest, ElectLeadersRequest, FetchRequest, FindCoordinatorRequest,
-      IncrementalAlterConfigsRequest, InitProducerIdRequest, ListOffsetsRequest,
-      ListPartitionReassignmentsRequest, MetadataRequest, OffsetForLeaderEpochRequest,
-      ProduceRequest, RemoveRaftVoterRequest>();
+      AddOffsetsToTxnRequest, AddPartitionsToTxnRequest, AddRaftVoterRequest, AlterConfigsRequest,
+      AlterPartitionReassignmentsRequest, ApiVersionsRequest, ConsumerGroupDescribeRequest,
+      ConsumerGroupHeartbeatRequest, CreatePartitionsRequest, CreateTopicsRequest,
+      DeleteGroupsRequest, DeleteRecordsRequest, DeleteTopicsRequest, DescribeClusterRequest,
+      DescribeConfigsRequest, DescribeGroupsRequest, DescribeLogDirsRequest,
+      DescribeProducersRequest, DescribeQuorumRequest, DescribeTopicPartitionsRequest,
+      DescribeTransactionsRequest, ElectLeadersRequest, EndTxnRequest, FetchRequest,
+      FindCoordinatorRequest, HeartbeatRequest, IncrementalAlterConfigsRequest,
+      InitProducerIdRequest, JoinGroupRequest, LeaveGroupRequest, ListGroupsRequest,
+      ListOffsetsRequest, ListPartitionReassignmentsRequest, ListTransactionsRequest,
+      MetadataRequest, OffsetCommitRequest, OffsetDeleteRequest, OffsetFetchRequest,
+      OffsetForLeaderEpochRequest, ProduceRequest, RemoveRaftVoterRequest, SyncGroupRequest,
+      TxnOffsetCommitRequest, WriteTxnMarkersRequest>();
 }
 
 void for_each_version(const std::function<void(const Direction&, Version)>& check) {
