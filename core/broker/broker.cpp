@@ -56,6 +56,15 @@ ReplicationSettings replication_settings_of(const BrokerSettings& settings) {
                     .max_partition_bytes = settings.replica_fetch_max_bytes}};
 }
 
+Result<std::unique_ptr<DataFolder>> open_folder(const Env& env, const FolderSettings& settings,
+                                                ClaimedFolder claim) {
+  auto folder = DataFolder::open(env, settings, claim);
+  if (folder.code() != ErrorCode::corrupt_message) return folder;
+  TRY(give_up_metadata(env, settings.path, settings.node, folder.error()));
+  TRY(abandon_checkpoint(env, settings.path));
+  return DataFolder::open(env, settings, std::move(claim));
+}
+
 Error superseded(NodeId node) {
   return fail(ErrorCode::stale_broker_epoch, "another process has registered as broker {}", node);
 }
@@ -78,7 +87,7 @@ Result<std::unique_ptr<Broker>> Broker::open(const Env& env, BrokerSettings sett
 }
 
 Result<void> Broker::open_parts(ClaimedFolder claim) {
-  folder_ = TRY(DataFolder::open(env_, folder_settings_of(settings_), std::move(claim)));
+  folder_ = TRY(open_folder(env_, folder_settings_of(settings_), std::move(claim)));
   quorum_ = TRY(Quorum::open(env_, *folder_, peers_, quorum_settings_of(settings_)));
   feed_ = std::make_unique<MetadataFeed>(env_, *quorum_);
   controller_client_ = std::make_unique<ControllerClient>(env_, *quorum_);

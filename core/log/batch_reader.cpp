@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/env/wait.hpp"
+#include "core/log/file_read.hpp"
 
 namespace reprise {
 namespace {
@@ -42,10 +43,10 @@ Result<std::vector<Batch>> BatchReader::next() {
 // At least one batch, if the range holds it.
 Result<Bytes> BatchReader::read_ahead() {
   const std::uint64_t usual = std::min(rest_.size, bytes_read_at_once);
-  Bytes bytes = TRY(await(env_, rest_.file->read(rest_.position, usual)));
+  Bytes bytes = TRY(read_file(env_, *rest_.file, rest_.position, usual));
   const Result<BatchHeader> first = parse_header(bytes.view());
   if (!first || first->size() <= usual || first->size() > rest_.size) return bytes;
-  return await(env_, rest_.file->read(rest_.position, first->size()));
+  return read_file(env_, *rest_.file, rest_.position, first->size());
 }
 
 }  // namespace reprise

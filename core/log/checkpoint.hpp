@@ -17,6 +17,7 @@ enum class LogId : std::uint64_t {};
 struct SavedLog {
   LogId id{};
   TopicId topic;
+  std::string name;  // Of the topic.
   std::int32_t partition = 0;
   Offset start{0};
   // Records below this were reported as synced. To find fewer is damage, not a torn write.
@@ -40,6 +41,7 @@ struct SavedLog {
   void fields(auto& f) {
     f(id);
     f(topic);
+    f(name);
     f(partition);
     f(start);
     f(synced);

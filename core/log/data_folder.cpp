@@ -16,10 +16,17 @@ Result<std::optional<Checkpoint>> read_checkpoint(const Env& env, const std::str
     const auto file = TRY(await(env, env.disk.open(path, Open::existing)));
     TRY(distrust_cache(env, *file));
   }
-  auto checkpoint = read_sealed_file<Checkpoint>(env, path);
-  if (checkpoint.code() != ErrorCode::corrupt_message) return checkpoint;
-  return fail(checkpoint.code(), "{}; move it away, and the next start reads every segment instead",
-              checkpoint.error().message);
+  return read_sealed_file<Checkpoint>(env, path);
+}
+
+std::vector<LogIdentity> saved_identities(const std::map<LogId, Evidence>& evidence) {
+  std::vector<LogIdentity> logs;
+  for (const auto& [id, of_log] : evidence) {
+    if (const auto& saved = of_log.saved) {
+      logs.push_back({id, saved->topic, {saved->name, saved->partition}});
+    }
+  }
+  return logs;
 }
 
 bool is_empty_folder(const Env& env, const std::string& path) {
@@ -55,8 +62,9 @@ Result<void> DataFolder::recover() {
   TRY(await(env_, env_.disk.sync_directory(path_)));
 
   // Whatever can be refused for its version is read before anything is changed.
-  const FoundFolders found = TRY(find_log_folders(env_, path_));
+  FoundFolders found = TRY(find_log_folders(env_, path_));
   std::map<LogId, Evidence> evidence = TRY(gather_evidence(found.logs));
+  TRY(restore_identities(env_, path_, saved_identities(evidence), found));
   remember_absent_logs(evidence, found);
 
   TRY(run_concurrently(env_, found.logs.size(), [&](std::size_t i) {
@@ -229,6 +237,14 @@ Result<void> DataFolder::remove_logs(const std::vector<std::shared_ptr<Log>>& lo
 Result<void> DataFolder::fail_unless(const Result<void>& outcome) {
   if (!outcome) committer_.fail(outcome.error());
   return outcome;
+}
+
+// The checkpoint goes first: its absence is what puts every log in doubt.
+Result<void> abandon_checkpoint(const Env& env, const std::string& path) {
+  env.probes.reached("a checkpoint is abandoned");
+  TRY(await(env, env.disk.remove(path_in(path, Checkpoint::file_name))));
+  TRY(await(env, env.disk.sync_directory(path)));
+  return Journal{env, path, 0}.remove_unreadable_files();
 }
 
 // A data folder may hold names that begin with a dot even before it has an identity.

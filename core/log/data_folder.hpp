@@ -30,6 +30,7 @@ class DataFolder {
   using TopicLogs = std::map<std::int32_t, std::shared_ptr<Log>>;
 
   // When this returns, all that the logs hold is synced. A damaged log is there, but closed.
+  // Fails with corrupt_message if the checkpoint is damaged, or the journal cannot be read.
   static Result<std::unique_ptr<DataFolder>> open(const Env& env, const FolderSettings& settings);
   // The same, for one who holds the lock already, perhaps to open the folder again after a failure.
   static Result<std::unique_ptr<DataFolder>> open(const Env& env, const FolderSettings& settings,
@@ -79,6 +80,9 @@ class DataFolder {
   Committer committer_;
   Scrubber scrubber_;
 };
+
+// After that failure, lets the next open() go by the segments alone.
+Result<void> abandon_checkpoint(const Env& env, const std::string& path);
 
 // Whether the disk under a data folder takes a write and a sync, now.
 Result<void> probe_disk(const Env& env, const std::string& path);

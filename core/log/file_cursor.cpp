@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/env/wait.hpp"
+#include "core/log/file_read.hpp"
 
 namespace reprise {
 
@@ -10,7 +10,7 @@ Result<Bytes> FileCursor::peek(std::size_t count) {
   if (count > rest_.size) return Bytes{};
   if (count > buffered_.size()) {
     const std::size_t wanted = std::min<std::uint64_t>(std::max(count, read_ahead_), rest_.size);
-    buffered_ = TRY(await(env_, rest_.file->read(rest_.position, wanted)));
+    buffered_ = TRY(read_file(env_, *rest_.file, rest_.position, wanted));
   }
   return count > buffered_.size() ? Bytes{} : buffered_.slice(0, count);
 }

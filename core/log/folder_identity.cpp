@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/env/wait.hpp"
+#include "core/log/checkpoint.hpp"
 
 namespace reprise {
 namespace {
@@ -64,6 +65,27 @@ Result<FolderIdentity> adopt(const Env& env, const std::string& path, NodeId nod
   return identity;
 }
 
+// An intact checkpoint shows that the folder is one of ours. It goes on under a new directory id,
+// which puts all of its replicas in doubt.
+Result<FolderIdentity> renew(const Env& env, const std::string& path, NodeId node,
+                             const Error& damage) {
+  const auto checkpoint = read_sealed_file<Checkpoint>(env, path_in(path, Checkpoint::file_name));
+  if (checkpoint.code() == ErrorCode::corrupt_message || !TRY(checkpoint)) return damage;
+  env.probes.reached("a data folder's identity is renewed");
+  env.log.warning("{}; taking the folder for node {}'s, under a new id", damage.message, node);
+  TRY(await(env, env.disk.remove(path_in(path, kafkas_identity_file))));
+  const FolderIdentity identity{node, env.random.uuid()};
+  TRY(replace_file(env, path, FolderIdentity::file_name, seal(identity)));
+  return identity;
+}
+
+Result<FolderIdentity> find_identity(const Env& env, const std::string& path, NodeId node) {
+  const auto read = read_sealed_file<FolderIdentity>(env, path_in(path, FolderIdentity::file_name));
+  if (read.code() == ErrorCode::corrupt_message) return renew(env, path, node, read.error());
+  const std::optional<FolderIdentity> identity = TRY(read);
+  return identity ? *identity : adopt(env, path, node);
+}
+
 // Kafka's tool for adding a voter takes the directory's id from this file. We never read it.
 Result<void> describe_to_kafkas_tools(const Env& env, const std::string& path,
                                       const FolderIdentity& identity) {
@@ -82,16 +104,14 @@ Result<ClaimedFolder> claim_folder(const Env& env, const std::string& path, Node
                 lock.error().message);
   }
 
-  const std::string file = path_in(path, FolderIdentity::file_name);
-  std::optional<FolderIdentity> identity = TRY(read_sealed_file<FolderIdentity>(env, file));
-  if (!identity) identity = TRY(adopt(env, path, node));
-  if (identity->node != node) {
+  const FolderIdentity identity = TRY(find_identity(env, path, node));
+  if (identity.node != node) {
     return fail(ErrorCode::kafka_storage_error,
                 "{} belongs to node {}, and this is node {}; correct node.id or log.dirs", path,
-                identity->node, node);
+                identity.node, node);
   }
-  TRY(describe_to_kafkas_tools(env, path, *identity));
-  return ClaimedFolder{*lock, *identity};
+  TRY(describe_to_kafkas_tools(env, path, identity));
+  return ClaimedFolder{*lock, identity};
 }
 
 }  // namespace reprise

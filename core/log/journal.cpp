@@ -84,6 +84,14 @@ Result<std::vector<JournalEntry>> Journal::recover(std::uint64_t checkpointed) {
   return std::move(older.entries);
 }
 
+Result<void> Journal::remove_unreadable_files() {
+  for (std::uint64_t slot = 0; slot < slots_.size(); ++slot) {
+    if (read_generation(env_, path_for(slot), 0).code() != ErrorCode::corrupt_message) continue;
+    TRY(await(env_, env_.disk.remove(path_for(slot))));
+  }
+  return {};
+}
+
 std::uint64_t Journal::cost_of(const JournalEntry& entry) {
   return entry_overhead + entry.batches.size() * piece_overhead + total_size(entry.batches) +
          entry.epochs.size() * epoch_size;

@@ -39,9 +39,11 @@ class Journal {
   Journal(const Env& env, std::string folder, std::uint64_t capacity)
       : env_(env), folder_(std::move(folder)), capacity_(capacity) {}
 
-  // The entries from generation `checkpointed` on, oldest first. Changes no file. The journal then
-  // takes nothing until the next checkpoint is durable.
+  // The entries from generation `checkpointed` on, oldest first. Changes no file, and fails with
+  // corrupt_message for one that cannot be read. The journal then takes nothing until the next
+  // checkpoint is durable.
   Result<std::vector<JournalEntry>> recover(std::uint64_t checkpointed);
+  Result<void> remove_unreadable_files();
 
   // The bytes that an entry takes at most, and how many more fit.
   static std::uint64_t cost_of(const JournalEntry& entry);

@@ -109,6 +109,7 @@ SavedLog Log::capture() {
   must_save_ = false;
   SavedLog saved{.id = identity_.id,
                  .topic = identity_.topic,
+                 .name = identity_.name.topic,
                  .partition = identity_.name.partition,
                  .start = trim_to_,
                  .synced = end(),

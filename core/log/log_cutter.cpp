@@ -103,12 +103,13 @@ Result<LogCutter::Stump> LogCutter::stump_below(Offset offset) {
   if (stump.segment->end() == offset) return stump;
 
   bool arrived = false;
-  TRY(stump.segment->scan(log_.settings_.index_interval, [&](const BatchHeader& header) {
+  const auto take_in = [&](const BatchHeader& header) {
     arrived = header.next_offset() > offset;
     if (arrived || !log_.epochs_.agree_with(header)) return false;
     stump.producers.record(header, env_.clock.wall());
     return true;
-  }));
+  };
+  TRY(old->noting_damage(stump.segment->scan(log_.settings_.index_interval, take_in)));
   if (arrived || stump.segment->end() == offset) return stump;
   return old->bad_batch_at(stump.segment->summary().size);
 }

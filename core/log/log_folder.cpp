@@ -1,5 +1,7 @@
 #include "core/log/log_folder.hpp"
 
+#include <algorithm>
+
 #include "core/env/scope.hpp"
 #include "core/env/wait.hpp"
 #include "core/log/segment_files.hpp"
@@ -14,10 +16,6 @@ Result<std::optional<LogIdentity>> identify_log(const Env& env, const std::strin
                                                 const std::string& name) {
   const std::string folder = path_in(data_folder, name);
   auto log = read_sealed_file<LogIdentity>(env, path_in(folder, LogIdentity::file_name));
-  if (log.code() == ErrorCode::corrupt_message) {
-    env.log.error("{}; leaving its folder alone", log.error().message);
-    return std::nullopt;
-  }
   if (log && (!*log || to_string((*log)->name) != name)) {
     env.log.warning("{} is not a partition's folder; leaving it alone", folder);
     return std::nullopt;
@@ -41,12 +39,35 @@ Result<FoundFolders> find_log_folders(const Env& env, const std::string& data_fo
   }
 
   const auto identify = [&](std::size_t i) -> Result<void> {
-    const std::optional<LogIdentity> log = TRY(identify_log(env, data_folder, names[i]));
-    if (log) found.logs.push_back(*log);
+    const Result<std::optional<LogIdentity>> read = identify_log(env, data_folder, names[i]);
+    if (read.code() == ErrorCode::corrupt_message) {
+      env.log.error("{}", read.error().message);
+      found.nameless.push_back(names[i]);
+    } else if (const std::optional<LogIdentity> log = TRY(read)) {
+      found.logs.push_back(*log);
+    }
     return {};
   };
   TRY(run_concurrently(env, names.size(), identify));
   return found;
+}
+
+Result<void> restore_identities(const Env& env, const std::string& data_folder,
+                                const std::vector<LogIdentity>& saved, FoundFolders& found) {
+  for (const std::string& name : found.nameless) {
+    const std::string folder = path_in(data_folder, name);
+    const auto may_be_it = [&](const LogIdentity& log) { return to_string(log.name) == name; };
+    if (std::ranges::count_if(saved, may_be_it) != 1) {
+      env.log.error("the checkpoint does not say whose {} is; leaving it alone", folder);
+      continue;
+    }
+    const LogIdentity& log = *std::ranges::find_if(saved, may_be_it);
+    env.probes.reached("a log's identity is restored");
+    env.log.warning("writing the identity of {} again, from the checkpoint", folder);
+    TRY(replace_file(env, folder, LogIdentity::file_name, seal(log)));
+    found.logs.push_back(log);
+  }
+  return {};
 }
 
 Result<void> make_log_folder(const Env& env, const std::string& data_folder,

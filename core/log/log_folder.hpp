@@ -30,12 +30,18 @@ struct LogIdentity {
 
 struct FoundFolders {
   std::vector<LogIdentity> logs;
+  // The names of those whose identity is damaged.
+  std::vector<std::string> nameless;
   // Half made or half removed.
   std::vector<std::string> unused;
 };
 
 // Changes nothing. A folder that is no log's is reported and left alone.
 Result<FoundFolders> find_log_folders(const Env& env, const std::string& data_folder);
+
+// Gives a nameless folder back its identity, if the checkpoint knows just one log that it can be.
+Result<void> restore_identities(const Env& env, const std::string& data_folder,
+                                const std::vector<LogIdentity>& saved, FoundFolders& found);
 
 // These two renames are durable once the data folder is synced. The second returns the new path.
 Result<void> make_log_folder(const Env& env, const std::string& data_folder,

@@ -17,6 +17,7 @@ constexpr std::int64_t recovered_index_interval = LogSettings{}.index_interval;
 SavedLog empty_log_at(const LogIdentity& log, Offset base) {
   return {.id = log.id,
           .topic = log.topic,
+          .name = log.name.topic,
           .partition = log.name.partition,
           .start = base,
           .synced = base,
@@ -122,7 +123,11 @@ SavedLog starting_point(const LogIdentity& log, const Evidence& evidence, const 
   const std::set<Offset>& bases = listing.bases();
   SavedLog saved =
       evidence.saved.value_or(empty_log_at(log, bases.empty() ? Offset{0} : *bases.begin()));
-  if (!evidence.checkpoint_exists) saved.unvouched = true;
+  if (!evidence.checkpoint_exists) {
+    saved.unvouched = true;
+    SegmentSummary& first = saved.segments.front();
+    first.has_producers_file = listing.size_of(first.base, producers_suffix) > 0;
+  }
   if (saved.unvouched || (evidence.replaces_absent && !evidence.saved)) saved.doubt.stands = true;
   if (evidence.checkpoint_exists) return with_journal(std::move(saved), evidence.journal);
   return with_journal(std::move(saved), since_last_cut(evidence.journal));
@@ -162,6 +167,7 @@ class Recovery {
   // Damage is corrupt_message, and is found before any segment is changed.
   Result<void> examine_and_mend() {
     unpack_journal();
+    if (saved().unvouched) TRY(take_producers_from_first_segment());
     for (auto& segment : segments()) TRY(verify_saved(segment));
     const std::uint64_t left_over = TRY(scan_unsaved());
     take_from_journal();
@@ -181,6 +187,12 @@ class Recovery {
                                   : found_.missing.back().header.next_offset();
   }
 
+  // Without a checkpoint, all is read from there on.
+  Result<void> take_producers_from_first_segment() {
+    found_.contents.producers = {env_.safeguards, TRY(segments().front()->producers_at_base())};
+    return {};
+  }
+
   Result<void> verify_saved(std::shared_ptr<Segment>& segment) {
     const SegmentSummary summary = segment->summary();
     const std::uint64_t size = listing_.size_of(summary.base, records_suffix);
@@ -192,9 +204,10 @@ class Recovery {
 
     env_.log.info("rebuilding the indexes of {}", segment->path());
     const std::shared_ptr<Segment> rebuilt = segment->as_it_was(summary.emptied());
-    TRY(rebuilt->scan(recovered_index_interval, [&](const BatchHeader& header) {
+    const auto is_as_saved = [&](const BatchHeader& header) {
       return header.base_offset < summary.end && saved().epochs.agree_with(header);
-    }));
+    };
+    TRY(segment->noting_damage(rebuilt->scan(recovered_index_interval, is_as_saved)));
     if (rebuilt->end() != summary.end) return segment->bad_batch_at(rebuilt->summary().size);
     segment = rebuilt;
     if (segment != segments().back()) segment->finish();

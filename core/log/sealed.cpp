@@ -4,6 +4,7 @@
 
 #include "core/base/crc32c.hpp"
 #include "core/env/wait.hpp"
+#include "core/log/file_read.hpp"
 #include "core/log/file_sync.hpp"
 
 namespace reprise {
@@ -61,7 +62,7 @@ Result<std::optional<Bytes>> read_whole_file(const Env& env, const std::string& 
   if (!exists) return std::nullopt;
   const auto file = TRY(await(env, env.disk.open(path, Open::existing)));
   const std::uint64_t size = TRY(await(env, file->size()));
-  return TRY(await(env, file->read(0, size)));
+  return TRY(read_file(env, *file, 0, size));
 }
 
 Result<void> write_whole_file(const Env& env, const std::string& path, std::vector<Bytes> content) {

@@ -149,7 +149,7 @@ Result<std::uint64_t> Segment::scan(std::int64_t index_interval,
   const std::uint64_t unknown = file_size - std::min<std::uint64_t>(file_size, summary_.size);
   BatchReader reader{env_, {file, summary_.size, unknown}, summary_.end};
   for (bool goes_on = true; goes_on;) {
-    const std::vector<Batch> batches = TRY(reader.next());
+    const std::vector<Batch> batches = TRY(noting_damage(reader.next()));
     goes_on = !batches.empty();
     for (const Batch& batch : batches) {
       goes_on = accept(batch.header);

@@ -112,6 +112,12 @@ class Segment {
   const std::optional<Error>& damage() const { return damage_; }
   Error mark_damaged(std::string what);
   Error bad_batch_at(std::uint64_t position);
+  // Marks it if `outcome`, of reading its bytes, tells of damage.
+  template <class T>
+  Result<T> noting_damage(Result<T> outcome) {
+    if (outcome.code() == ErrorCode::corrupt_message) mark_damaged(outcome.error().message);
+    return outcome;
+  }
 
   // See file_sync.hpp.
   Result<void> distrust_cache();

@@ -38,7 +38,7 @@ Result<std::uint64_t> Segment::check(const Run& run, const LeaderEpochs& epochs,
   BatchReader reader{env_, run.range, run.first};
   std::uint64_t good = 0;
   for (bool sound = true; sound && good < run.range.size && !retired();) {
-    const std::vector<Batch> batches = TRY(reader.next());
+    const std::vector<Batch> batches = TRY(noting_damage(reader.next()));
     sound = !batches.empty();
     for (const Batch& batch : batches) {
       sound = epochs.agree_with(batch.header);

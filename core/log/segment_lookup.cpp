@@ -33,7 +33,7 @@ Result<std::optional<Segment::Located>> Segment::walk(const SparseIndex::Predica
   std::optional<FileCursor> cursor{std::in_place, env_, FileRange{file, start, size - start},
                                    walk_read_ahead};
   std::optional<Offset> next = base();
-  if (entry) next = TRY(batch_ending_at(*cursor, base() + entry->key));
+  if (entry) next = TRY(noting_damage(batch_ending_at(*cursor, base() + entry->key)));
   if (!next) {
     env_.probes.reached("an index entry is wrong");
     cursor.emplace(env_, FileRange{file, 0, size}, walk_read_ahead);
@@ -41,7 +41,7 @@ Result<std::optional<Segment::Located>> Segment::walk(const SparseIndex::Predica
   }
 
   while (cursor->remaining() > 0) {
-    const Bytes bytes = TRY(cursor->peek(BatchHeader::encoded_size));
+    const Bytes bytes = TRY(noting_damage(cursor->peek(BatchHeader::encoded_size)));
     const Result<BatchHeader> header = parse_header(bytes.view());
     if (!header || header->size() > cursor->remaining() || header->base_offset != *next) {
       return bad_batch_at(cursor->position());

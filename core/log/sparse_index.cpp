@@ -4,6 +4,7 @@
 
 #include "core/base/big_endian.hpp"
 #include "core/env/wait.hpp"
+#include "core/log/file_read.hpp"
 #include "core/log/file_sync.hpp"
 
 namespace reprise {
@@ -38,8 +39,12 @@ void SparseIndex::add(IndexEntry entry) {
 Result<std::optional<IndexEntry>> SparseIndex::last_where(const Predicate& holds) {
   const std::optional<IndexEntry> found = last_among(recent_, holds);
   const auto only_in_file = static_cast<std::uint32_t>(count_ - recent_.size());
-  if (found || only_in_file == 0) return found;
-  return search_file(only_in_file, holds);
+  if (found || only_in_file == 0 || is_unreadable_) return found;
+  auto in_file = search_file(only_in_file, holds);
+  if (in_file.code() != ErrorCode::corrupt_message) return in_file;
+  env_.log.warning("{}; doing without that index", in_file.error().message);
+  is_unreadable_ = true;
+  return std::nullopt;
 }
 
 Result<std::optional<IndexEntry>> SparseIndex::search_file(std::uint32_t count,
@@ -58,7 +63,7 @@ Result<std::optional<IndexEntry>> SparseIndex::search_file(std::uint32_t count,
 
 Result<std::vector<IndexEntry>> SparseIndex::read(File& file, std::uint32_t first,
                                                   std::uint32_t count) const {
-  const Bytes bytes = TRY(await(env_, file.read(first * entry_size_, count * entry_size_)));
+  const Bytes bytes = TRY(read_file(env_, file, first * entry_size_, count * entry_size_));
   std::vector<IndexEntry> entries(bytes.size() / entry_size_);
   const char* next = bytes.data();
   for (IndexEntry& entry : entries) {

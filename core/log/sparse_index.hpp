@@ -52,6 +52,7 @@ class SparseIndex {
   std::uint32_t count_;
   std::uint32_t stored_;
   bool file_is_exact_ = false;
+  bool is_unreadable_ = false;
   // The last entries: all that are not stored, and some that readers at the tail will want.
   std::vector<IndexEntry> recent_;
 };

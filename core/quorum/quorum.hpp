@@ -103,6 +103,12 @@ class Quorum {
   std::unique_ptr<Parts> parts_;
 };
 
+// For a data folder that cannot be opened because of `damage`. The node gives up its metadata log,
+// for which nothing vouches any more, and is readmitted like one with an empty disk. Fails if no
+// other node can repair it.
+Result<void> give_up_metadata(const Env& env, const std::string& path, NodeId self,
+                              const Error& damage);
+
 // For when a majority of the voters is lost for good: makes this stopped node the only voter, and
 // its log the truth. Whatever the others had committed beyond that is lost.
 Result<void> make_sole_voter(const Env& env, DataFolder& folder);

@@ -26,7 +26,28 @@ constexpr std::array<std::int32_t, 1> only_partition{0};
 // of them on brokers. No epoch may be used twice.
 constexpr std::int32_t epochs_skipped_by_recovery = 10'000;
 
+std::string log_folder_in(const std::string& data_folder) {
+  return path_in(data_folder, to_string(TopicPartition{std::string{Quorum::log_name}, 0}));
+}
+
 }  // namespace
+
+Result<void> give_up_metadata(const Env& env, const std::string& path, NodeId self,
+                              const Error& damage) {
+  const auto cluster = read_sealed_file<Membership>(env, path_in(path, cluster_file_name));
+  if (cluster.code() == ErrorCode::kafka_storage_error) return cluster.error();
+  if (!cluster || !*cluster || (*cluster)->voters.is_only(self)) {
+    return fail(ErrorCode::corrupt_message,
+                "{}, and this node knows of no other voter that could repair it. Move that file "
+                "away, and the next start reads every segment instead",
+                damage.message);
+  }
+  env.log.warning("{}; reading every segment, and fetching the metadata again", damage.message);
+  const std::string folder = log_folder_in(path);
+  if (!TRY(await(env, env.disk.exists(folder)))) return {};
+  TRY(await(env, env.disk.remove(path_in(folder, StoredVote::file_name))));
+  return await(env, env.disk.sync_directory(folder));
+}
 
 Result<void> QuorumStore::open(bool knows_no_others) {
   TRY(load_cluster());
@@ -169,7 +190,7 @@ Result<void> QuorumStore::seize() {
 }
 
 std::string QuorumStore::log_folder() const {
-  return path_in(folder_.path(), to_string(TopicPartition{std::string{Quorum::log_name}, 0}));
+  return log_folder_in(folder_.path());
 }
 
 }  // namespace reprise

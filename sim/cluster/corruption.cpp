@@ -1,4 +1,4 @@
-// Where the fault `corrupt` flips its bit.
+// Where the fault `corrupt` does its harm.
 #include <algorithm>
 
 #include <fmt/core.h>
@@ -50,6 +50,30 @@ std::vector<SegmentFile> segments_for(const Fault& fault, const Drive& drive,
   return found;
 }
 
+// Small writes are synced in the journal, so a young log may have nothing on the platter itself.
+std::vector<SegmentFile> synced_segments_for(const Fault& fault, Drive& drive) {
+  std::vector<SegmentFile> segments = segments_for(fault, drive);
+  const auto is_unsynced = [&](const SegmentFile& file) {
+    return drive.durable_size(file.path) == 0;
+  };
+  if (std::ranges::all_of(segments, is_unsynced)) {
+    for (const SegmentFile& file : segments) drive.write_back(file.path);
+  }
+  std::erase_if(segments, is_unsynced);
+  return segments;
+}
+
+std::string folder_of(const std::string& path) {
+  return path.substr(0, path.rfind('/'));
+}
+
+std::string path_of(HarmedFile file, const SegmentFile& segment) {
+  if (file == HarmedFile::segment) return segment.path;
+  std::string folder = folder_of(segment.path);
+  if (file != HarmedFile::partition_meta) folder = folder_of(folder);
+  return fmt::format("{}/{}", folder, harmed_file_names[static_cast<std::size_t>(file)]);
+}
+
 }  // namespace
 
 bool choose_log(Fault& fault, Actor& node, Random& random) {
@@ -62,30 +86,27 @@ bool choose_log(Fault& fault, Actor& node, Random& random) {
   return true;
 }
 
-// Small writes are synced in the journal, so a young log may have nothing on the platter itself.
-void flip_a_bit(Cluster& cluster, const Fault& fault, Actor& node) {
+void harm_a_file(Cluster& cluster, const Fault& fault, Actor& node) {
   Drive& drive = node.machine().drive();
-  std::vector<SegmentFile> segments = segments_for(fault, drive);
-  const auto is_unsynced = [&](const SegmentFile& file) {
-    return drive.durable_size(file.path) == 0;
-  };
-  if (std::ranges::all_of(segments, is_unsynced)) {
-    for (const SegmentFile& file : segments) drive.write_back(file.path);
-  }
-  std::erase_if(segments, is_unsynced);
+  const std::vector<SegmentFile> segments = synced_segments_for(fault, drive);
   if (segments.empty()) return;
 
   RandomStream random =
       cluster.world().stream(fmt::format("corruption/{}/{}", node.name(), node.lives()));
-  const std::string& path =
-      segments[fault.tail ? segments.size() - 1 : random.below(segments.size())].path;
+  const std::string path = path_of(
+      fault.file, segments[fault.tail ? segments.size() - 1 : random.below(segments.size())]);
   constexpr std::uint64_t bits_of_a_tail = 256;
   const std::uint64_t bits = drive.durable_size(path) * 8;
   const std::uint64_t bit =
       bits - 1 - random.below(fault.tail ? std::min(bits, bits_of_a_tail) : bits);
-  drive.flip_bit(path, bit);
-  cluster.note(
-      fmt::format("on {}, a bit flips in byte {} of {}", node.name(), bit / 8, path.substr(2)));
+  const std::string place = fmt::format("byte {} of {}", bit / 8, path.substr(2));
+  if (fault.unreadable) {
+    drive.spoil(path, bit / 8);
+    cluster.note(fmt::format("on {}, {} can no longer be read", node.name(), place));
+  } else {
+    drive.flip_bit(path, bit);
+    cluster.note(fmt::format("on {}, a bit flips in {}", node.name(), place));
+  }
 }
 
 }  // namespace reprise::sim

@@ -149,6 +149,10 @@ struct FailingOperations {
 };
 
 // A kind reads only the fields that name it. Where one is empty, the kind has a default.
+enum class HarmedFile { segment, partition_meta, checkpoint, identity };
+inline constexpr auto harmed_file_names =
+    std::to_array<std::string_view>({"segment", "partition.meta", "checkpoint", "identity"});
+
 struct Fault {
   FaultKind kind = FaultKind::crash;
   Duration at{};  // With `on`, when its events begin to count.
@@ -186,6 +190,8 @@ struct Fault {
   std::optional<std::int64_t> partition;  // Empty: each; for corrupt, any.
   bool metadata = false;                  // corrupt: the metadata log instead.
   bool tail = false;                      // corrupt: among the last bytes that were synced.
+  HarmedFile file = HarmedFile::segment;  // corrupt
+  bool unreadable = false;                // corrupt: reads fail, instead of a bit being flipped.
   std::int64_t percent = 50;              // trim
   SettingValues config;                   // alter-config
   std::vector<std::int64_t> to;           // reassign. Empty: spread over all live brokers.

@@ -21,7 +21,7 @@ void take_down(Cluster& cluster, const Fault& fault, Actor& actor) {
     default:
       cluster.note(actor.name() + " crashes");
       actor.crash();
-      if (fault.kind == FaultKind::corrupt) flip_a_bit(cluster, fault, actor);
+      if (fault.kind == FaultKind::corrupt) harm_a_file(cluster, fault, actor);
   }
 }
 

@@ -37,7 +37,7 @@ Remedy strike_requests(Cluster& cluster, const Spell& spell, Ambush ambush);
 
 // Narrows a `corrupt` fault down to one log that the node holds. False if it holds no such records.
 bool choose_log(Fault& fault, Actor& node, Random& random);
-void flip_a_bit(Cluster& cluster, const Fault& fault, Actor& node);
+void harm_a_file(Cluster& cluster, const Fault& fault, Actor& node);
 
 // Applies the remedies, and adds the sentence to the story.
 Remedy all_of(Cluster& cluster, std::vector<Remedy> remedies, std::string sentence);

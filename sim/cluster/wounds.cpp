@@ -21,10 +21,12 @@ bool Wounds::allow(const Fault& fault, const std::vector<NodeId>& victims) const
   const bool is_destructive = harm != Harm::doubt;
   if (is_destructive && victims.size() > 1) return false;
 
-  const bool spares_data = fault.kind == FaultKind::corrupt && fault.metadata;
-  const bool spares_metadata = fault.kind == FaultKind::corrupt
-                                   ? !fault.metadata
-                                   : fault.kind != FaultKind::wipe && harm != Harm::rot;
+  const bool harms_one_log = fault.kind == FaultKind::corrupt &&
+                             fault.file != HarmedFile::checkpoint &&
+                             fault.file != HarmedFile::identity;
+  const bool spares_data = harms_one_log && fault.metadata;
+  const bool spares_metadata =
+      harms_one_log ? !fault.metadata : fault.kind != FaultKind::wipe && harm != Harm::rot;
   return std::ranges::all_of(victims, [&](NodeId victim) {
     if (!goes_with_other_wounds(victim, harm)) return false;
     if (!is_destructive) return true;
@@ -70,7 +72,8 @@ void Wounds::begin(const Fault& fault, const std::vector<NodeId>& victims) {
     if (fault.kind == FaultKind::wipe) {
       std::erase_if(wounds_, [&](const Wound& old) { return old.node == victim && !old.in_force; });
     }
-    wounds_.push_back({victim, fault.kind, harm, true, lookout_.damage_reports(victim)});
+    const bool may_hide = fault.kind == FaultKind::corrupt && fault.file == HarmedFile::segment;
+    wounds_.push_back({victim, fault.kind, harm, true, may_hide, lookout_.damage_reports(victim)});
   }
 }
 
@@ -82,8 +85,8 @@ void Wounds::end(const Fault& fault, NodeId victim) {
 }
 
 bool Wounds::has_healed(const Wound& wound) const {
-  const bool is_hidden = wound.cause == FaultKind::corrupt &&
-                         lookout_.damage_reports(wound.node) == wound.damage_reports;
+  const bool is_hidden =
+      wound.may_hide && lookout_.damage_reports(wound.node) == wound.damage_reports;
   return !wound.in_force && !is_hidden && !lookout_.what_ails(wound.node);
 }
 

@@ -41,6 +41,7 @@ class Wounds {
     FaultKind cause{};
     Harm harm{};
     bool in_force = true;
+    bool may_hide = false;   // A start need not find it.
     int damage_reports = 0;  // Of the node, when it was struck.
   };
 

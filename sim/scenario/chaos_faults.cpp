@@ -106,6 +106,9 @@ class FaultDrawer {
       fault.metadata = plan_.nodes() > 1 && random_.one_in(keeps_two_copies(plan_) ? 4 : 1);
       fault.target = fault.metadata ? aims_.any_node() : aims_.a_follower();
       fault.tail = random_.one_in(3);
+      fault.unreadable = random_.one_in(3);
+      using enum HarmedFile;
+      if (random_.one_in(2)) fault.file = pick(random_, {partition_meta, checkpoint, identity});
     } else if (may_strike_client && random_.one_in(8)) {
       fault.target = aims_.any_client().value_or(fault.target);
     } else if (is_outage(fault.kind) && random_.one_in(8)) {

@@ -7,7 +7,7 @@ std::vector<std::string_view> own_keys_of(FaultKind kind) {
   using enum FaultKind;
   switch (kind) {
     case corrupt:
-      return {"topic", "partition", "metadata", "tail"};
+      return {"topic", "partition", "metadata", "tail", "file", "unreadable"};
     case isolate:
       return {"one_way"};
     case partition:

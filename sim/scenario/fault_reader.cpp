@@ -164,6 +164,12 @@ FailingOperations read_failing(const Section& section) {
   return {has("write"), has("sync"), has("read")};
 }
 
+HarmedFile read_harmed_file(const Section& section) {
+  const std::string name = section.text("file").value_or("segment");
+  const auto place = section.accept("file", find_word(name, harmed_file_names, "file"));
+  return static_cast<HarmedFile>(place.value_or(0));
+}
+
 std::optional<Duration> read_offset(const Section& section) {
   const std::optional<std::string> text = section.text("offset");
   if (!text) return std::nullopt;
@@ -186,6 +192,8 @@ void read_measures(const Section& section, Fault& fault) {
   fault.count = section.integer("count", 1, most_times);
   fault.hang_up = section.flag("hang_up").value_or(false);
   fault.tail = section.flag("tail").value_or(false);
+  fault.file = read_harmed_file(section);
+  fault.unreadable = section.flag("unreadable").value_or(false);
   fault.free_bytes = section.integer("free", 0, most_bytes_of_a_fault).value_or(0);
   fault.failing = read_failing(section);
   fault.one_in = section.integer("one_in", 1, most_times).value_or(1);

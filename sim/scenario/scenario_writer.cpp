@@ -148,6 +148,8 @@ void write_parameters(TomlText& out, const Fault& fault) {
   if (has("offset")) out.put("offset", fault.offset);
   if (has("metadata")) out.put_flag("metadata", fault.metadata);
   if (has("tail")) out.put_flag("tail", fault.tail);
+  if (has("file")) out.put("file", harmed_file_names[static_cast<std::size_t>(fault.file)]);
+  if (has("unreadable")) out.put_flag("unreadable", fault.unreadable);
   if (has("topic") && !fault.metadata && !fault.topic.empty()) out.put("topic", fault.topic);
   if (has("partition") && !fault.metadata) out.put("partition", fault.partition);
   if (has("percent")) out.put("percent", fault.percent);

@@ -78,6 +78,10 @@ void Drive::flip_bit(std::string_view path, std::uint64_t bit) {
   or_throw(files_.file(path), path)->flip_bit(bit);
 }
 
+void Drive::spoil(std::string_view path, std::uint64_t position) {
+  or_throw(files_.file(path), path)->spoil(position);
+}
+
 void Drive::write_back(std::string_view path) {
   overwrite(path, 0, {});
 }

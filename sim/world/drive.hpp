@@ -78,9 +78,11 @@ class Drive {
   // For when no process runs.
   void wipe() { files_ = {}; }
 
-  // The bytes at a file's beginning that are on the platter. One of their bits can be flipped.
+  // The bytes at a file's beginning that are on the platter. One of their bits can be flipped,
+  // or one of them be made unreadable.
   std::uint64_t durable_size(std::string_view path) const;
   void flip_bit(std::string_view path, std::uint64_t bit);
+  void spoil(std::string_view path, std::uint64_t position);
   // Syncs a file, as the kernel may at any time.
   void write_back(std::string_view path);
 

@@ -21,6 +21,10 @@ Error no_space() {
   return {.message = "No space left on device"};
 }
 
+Error bad_sector() {
+  return {.message = "Input/output error"};
+}
+
 bool is_sync(DiskOperation operation) {
   return operation == DiskOperation::sync || operation == DiskOperation::sync_directory;
 }
@@ -67,6 +71,7 @@ class ProcessDisk::OpenFile final : public File {
   Future<Bytes> read(std::uint64_t position, std::size_t size) override {
     return disk_.perform(DiskOperation::read, path_,
                          [&counters = disk_.drive_.counters, file = stored_, position, size] {
+                           if (!file->can_read(position, size)) return Result<Bytes>{bad_sector()};
                            const Bytes bytes = file->content().read(position, size);
                            ++counters.reads;
                            counters.bytes_read += bytes.size();

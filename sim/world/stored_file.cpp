@@ -33,11 +33,13 @@ void StoredFile::Change::apply_to(Extents& extents) const {
 
 void StoredFile::write(std::uint64_t position, Bytes bytes) {
   if (bytes.empty()) return;
+  if (!can_read(position, bytes.size())) unreadable_.reset();
   unsynced_.push_back({position, std::move(bytes)});
   unsynced_.back().apply_to(cached_);
 }
 
 void StoredFile::resize(std::uint64_t size) {
+  if (can_read(0, size)) unreadable_.reset();
   unsynced_.push_back({size, {}});
   unsynced_.back().apply_to(cached_);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <deque>
+#include <optional>
 
 #include "core/env/random.hpp"
 #include "sim/world/extents.hpp"
@@ -32,6 +33,11 @@ class StoredFile {
   std::uint64_t durable_size() const { return std::min(durable_.size(), cached_.size()); }
   // On the platter, from where the cache then reads it again.
   void flip_bit(std::uint64_t bit);
+  // Reads of that byte fail, until it is overwritten or cut off.
+  void spoil(std::uint64_t position) { unreadable_ = position; }
+  bool can_read(std::uint64_t position, std::uint64_t size) const {
+    return !unreadable_ || *unreadable_ < position || *unreadable_ >= position + size;
+  }
 
   void lose_unsynced();
   // Keeps all of the unsynced changes, or none, or the first so many, or sectors here and there.
@@ -55,6 +61,7 @@ class StoredFile {
   std::deque<Change> unsynced_;
   std::uint64_t synced_version_ = 0;
   bool cache_misleads_ = false;
+  std::optional<std::uint64_t> unreadable_;
 };
 
 }  // namespace reprise::sim
