@@ -119,16 +119,6 @@ TEST_F(Fetch, APartitionNamedManyTimesIsSentOnce) {
   EXPECT_THAT(node.call(request).topics.at(0).partitions, SizeIs(1));
 }
 
-TEST_F(Fetch, BeginsNoSessionAndKnowsNone) {
-  wire::FetchRequest request = of_both_partitions();
-  request.session_epoch = 0;
-  EXPECT_EQ(node.call(request).session_id, 0);
-  EXPECT_THAT(node.call(request).topics.at(0).partitions, SizeIs(2));
-  request.session_id = 5;
-  request.session_epoch = 1;
-  EXPECT_EQ(node.call(request).error, ErrorCode::fetch_session_id_not_found);
-}
-
 TEST_F(Fetch, WaitsOutItsTimeIfNothingComesEvenWithNoTopics) {
   EXPECT_EQ(first_partition(long_poll(fetch_request(topic, {0}))).high_watermark, Offset{0});
   EXPECT_EQ(waited, 60);

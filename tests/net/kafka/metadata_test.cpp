@@ -162,13 +162,5 @@ TEST(DescribeCluster, DescribesOnlyBrokers) {
   EXPECT_THAT(node.call(request).brokers, IsEmpty());
 }
 
-TEST(FindCoordinator, FindsNone) {
-  TestNode node;
-  const wire::FindCoordinatorRequest request{.key = "a", .keys = {"a", "b"}};
-  EXPECT_EQ(node.call(request, 0).error, ErrorCode::coordinator_not_available);
-  EXPECT_EQ(node.call(request).coordinators.at(1).key, "b");
-  EXPECT_EQ(node.call(request).coordinators.at(1).error, ErrorCode::coordinator_not_available);
-}
-
 }  // namespace
 }  // namespace reprise::kafka

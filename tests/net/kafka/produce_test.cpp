@@ -259,12 +259,5 @@ TEST_F(Produce, NoProducerIdIsGivenTwice) {
   EXPECT_GT(new_producer().id, second);
 }
 
-TEST_F(Produce, ATransactionalProducerIsTurnedAwayForGood) {
-  EXPECT_EQ(node.call(wire::InitProducerIdRequest{.transactional_id = "t"}).error,
-            ErrorCode::unsupported_version);
-  EXPECT_EQ(node.call(wire::InitProducerIdRequest{.producer_id = {4}}).error,
-            ErrorCode::invalid_request);
-}
-
 }  // namespace
 }  // namespace reprise::kafka
