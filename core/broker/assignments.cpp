@@ -111,11 +111,9 @@ void Assignments::remove_strays(const TopicId& topic, const std::set<std::int32_
   }
   if (strays.empty()) return;
 
+  // A failure fails the whole folder, and the next broker to open it finds the strays again.
   const Result<void> removed = folder_.remove(topic, strays);
-  if (removed) return;
-  for (const std::int32_t index : strays) unfinished_.insert({topic, index});
-  if (failed_before_.contains({topic, strays.front()})) return;
-  env_.log.error("the files of a removed partition remain: {}", removed.error().message);
+  if (!removed) env_.log.error("a removed partition's files remain: {}", removed.error().message);
 }
 
 void Assignments::make_missing_logs(const TopicId& topic, const std::set<std::int32_t>& indexes) {

@@ -157,6 +157,41 @@ TEST(Serve, ForeignFolderIsRefused) {
   expect_refusal_touching_nothing(home, {"--set", "log.dirs=theirs"}, "theirs");
 }
 
+TEST(Serve, GoesOnAfterItsQuorumIsRecovered) {
+  const ScratchFolder home;
+  const auto recover = [&](const Words& words) {
+    Words all{"cluster", "recover"};
+    all.insert(all.end(), words.begin(), words.end());
+    return process::run(reprise_command(home, all));
+  };
+  {
+    ServingBroker broker{home};
+    produce_lines(broker, "none", "a\n");
+    EXPECT_THAT(recover({"--accept-loss"}).err, HasSubstr("lock"));
+    ASSERT_EQ(broker.stop_with(SIGTERM).status, 0);
+  }
+  EXPECT_EQ(recover({}).status, 2);
+  EXPECT_THAT(recover({"--accept-loss"}).out, HasSubstr("node 1 is now the only voter"));
+  EXPECT_EQ(consume_lines(ServingBroker{home}), "a\n");
+}
+
+TEST(Serve, KeepsAGroupsOffsetsAcrossAKill) {
+  const ScratchFolder home;
+  const Words quick{"--set", "group.initial.rebalance.delay.ms=0"};
+  const auto consume_in_group = [](const ServingBroker& broker) {
+    return broker.kcat({"-G", "billing", "-X", "auto.offset.reset=earliest", "-e", "orders"}).out;
+  };
+  {
+    ServingBroker broker{home, quick};
+    produce_lines(broker, "none", "a\n");
+    EXPECT_EQ(consume_in_group(broker), "a\n");
+    broker.stop_with(SIGKILL);
+  }
+  const ServingBroker broker{home, quick};
+  produce_lines(broker, "none", "b\n");
+  EXPECT_EQ(consume_in_group(broker), "b\n");
+}
+
 TEST(Serve, AnotherNodesFolderIsRefused) {
   const ScratchFolder home;
   ASSERT_EQ(ServingBroker{home}.stop_with(SIGTERM).status, 0);
