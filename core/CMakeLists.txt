@@ -10,7 +10,7 @@ reprise_library(controller core_metadata core_quorum)
 reprise_library(replica core_controller)
 reprise_library(cleaner core_replica PkgConfig::nettle)
 reprise_library(ledger core_replica)
-reprise_library(txn core_ledger)
+reprise_library(txn core_ledger PkgConfig::re2)
 reprise_library(group core_txn PkgConfig::re2)
 reprise_library(broker core_cleaner core_group)
 
