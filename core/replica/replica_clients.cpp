@@ -4,7 +4,8 @@
 
 #include "core/env/wait.hpp"
 #include "core/record/admission.hpp"
-#include "core/replica/replica.hpp"
+#include "core/replica/packing.hpp"
+#include "core/replica/replica_transactions.hpp"
 
 namespace reprise {
 namespace {
@@ -27,7 +28,9 @@ AdmissionRules rules_of(const TopicSettings& settings, Timestamp now) {
           .now = now,
           .log_append_time = settings.uses_log_append_time(),
           .max_ms_before = settings.timestamp_before_max_ms,
-          .max_ms_after = settings.timestamp_after_max_ms};
+          .max_ms_after = settings.timestamp_after_max_ms,
+          .compression = codec_of(settings),
+          .levels = levels_of(settings)};
 }
 
 }  // namespace
@@ -56,7 +59,8 @@ Result<void> Replica::check_watermark_is_current() const {
 
 Result<Batch> Replica::admit(const Bytes& bytes) const {
   const AdmissionRules rules = rules_of(settings_, env_.clock.wall());
-  if (is_quick_to_check(bytes) && !env_.probes.takes("check a batch on a worker")) {
+  const bool is_quick = is_quick_to_check(bytes) && !must_repack(bytes, rules);
+  if (is_quick && !env_.probes.takes("check a batch on a worker")) {
     AdmissionRules hurried = rules;
     hurried.max_uncompressed_bytes = std::max(bytes.size(), most_unpacked_bytes_inline);
     Result<Batch> batch = admit_batch(bytes, hurried);
@@ -65,7 +69,7 @@ Result<Batch> Replica::admit(const Bytes& bytes) const {
   return offload(env_, [bytes, rules] { return admit_batch(bytes, rules); });
 }
 
-Result<Appended> Replica::append(Batch batch, Acks acks) {
+Result<Appended> Replica::append(Batch batch, Acks acks, const std::optional<Voucher>& voucher) {
   TRY(check_leader());
   TRY(log_->writable());
   if (acks == Acks::all && !has_enough_in_sync()) {
@@ -86,6 +90,7 @@ Result<Appended> Replica::append(Batch batch, Acks acks) {
     return Appended{original->base_offset, original->next_offset(), stamp(original->max_timestamp),
                     state_.leader_epoch};
   }
+  TRY(check_against_transactions(env_, *this, header, voucher));
   log_->append(batch);
   return Appended{header.base_offset, header.next_offset(), stamp(header.max_timestamp),
                   state_.leader_epoch};

@@ -1,7 +1,11 @@
 #include "net/kafka/produce.hpp"
 
+#include <algorithm>
+
 #include "core/base/text.hpp"
+#include "core/controller/topic_name.hpp"
 #include "core/env/wait.hpp"
+#include "core/txn/transactions.hpp"
 #include "net/kafka/leader_hints.hpp"
 
 namespace reprise::kafka {
@@ -19,15 +23,37 @@ std::chrono::milliseconds produce_timeout(const ProduceRequest& request) {
   return std::chrono::milliseconds{request.timeout_ms > 0 ? request.timeout_ms : 30'000};
 }
 
-Result<void> check_batch_against_request(const BatchHeader& header, Version version) {
-  if (header.is_transactional()) {
-    return fail(ErrorCode::invalid_txn_state, "this broker has no transactions");
+// The codec that counts is the producer's, whichever the topic stores.
+Result<void> check_codec(const Bytes& records, Version version) {
+  if (version >= ProduceRequest::zstd_from) return {};
+  if (TRY(parse_header(records.view())).compression() != Compression::zstd) return {};
+  return fail(ErrorCode::unsupported_compression_type, "zstd needs version {} of Produce",
+              ProduceRequest::zstd_from);
+}
+
+// Where every transaction has an epoch of its own, its first batch has sequence 0, even if the
+// partition may have forgotten the producer.
+Result<void> check_first_of_its_epoch(const Replica& replica, const BatchHeader& header) {
+  if (header.base_sequence == 0) return {};
+  if (replica.log()->producers().find(header.producer_id) != nullptr) return {};
+  return fail(ErrorCode::out_of_order_sequence_number,
+              "producer {} begins a transaction with sequence {}, not 0", header.producer_id,
+              header.base_sequence);
+}
+
+// Producers retry after not_enough_replicas, and without asking for metadata first.
+ErrorCode known_to_producers(ErrorCode code, Version version) {
+  switch (code) {
+    case ErrorCode::coordinator_not_available:
+      return ErrorCode::not_enough_replicas;
+    case ErrorCode::concurrent_transactions:
+      return version >= ProduceRequest::enlists_from ? code : ErrorCode::not_enough_replicas;
+    case ErrorCode::transaction_abortable:
+      return version >= ProduceRequest::transaction_abortable_from ? code
+                                                                   : ErrorCode::invalid_txn_state;
+    default:
+      return code;
   }
-  if (header.compression() == Compression::zstd && version < ProduceRequest::zstd_from) {
-    return fail(ErrorCode::unsupported_compression_type, "zstd needs version {} of Produce",
-                ProduceRequest::zstd_from);
-  }
-  return {};
 }
 
 }  // namespace
@@ -48,33 +74,108 @@ PendingProduce::PendingProduce(const Context& context, const ProduceRequest& req
       if (++batches % batches_between_pauses == 0) yield(context_.env);
       Write write{.topic = response_.topics.size() - 1, .partition = answers.size()};
       answers.push_back({.index = partition.index});
-      const Result<void> appended =
-          acks_are_valid ? append(topic, partition, write)
+      const Result<void> admitted =
+          acks_are_valid ? admit(request, topic, partition, write)
                          : Error{ErrorCode::invalid_required_acks, "acks must be 0, 1 or -1"};
-      if (appended) {
+      if (admitted) {
         writes_.push_back(std::move(write));
       } else {
-        refuse(write, appended.error());
+        refuse(write, admitted.error());
       }
     }
   }
 }
 
-Result<void> PendingProduce::append(const ProduceRequest::Topic& topic,
-                                    const ProduceRequest::Partition& partition, Write& write) {
+Result<void> PendingProduce::admit(const ProduceRequest& request,
+                                   const ProduceRequest::Topic& topic,
+                                   const ProduceRequest::Partition& partition, Write& write) {
   write.replica = TRY(context_.version >= ProduceRequest::topic_ids_from
                           ? context_.broker.leader(topic.id, partition.index)
                           : context_.broker.leader(topic.name, partition.index));
+  if (is_internal_topic(write.replica->log()->identity().name.topic)) {
+    return fail(ErrorCode::invalid_topic_exception, "only a broker may write to an internal topic");
+  }
   if (!partition.records) return fail(ErrorCode::invalid_record, "the records are null");
-  Batch batch = TRY(write.replica->admit(*partition.records));
-  TRY(check_batch_against_request(batch.header, context_.version));
-  write.appended = TRY(write.replica->append(std::move(batch), acks_));
+  write.batch = TRY(write.replica->admit(*partition.records));
+  TRY(check_codec(*partition.records, context_.version));
+  if (write.batch.header.is_transactional()) TRY(join_transaction(request, write.batch.header));
+  return {};
+}
+
+Result<void> PendingProduce::join_transaction(const ProduceRequest& request,
+                                              const BatchHeader& header) {
+  if (!request.transactional_id) {
+    return fail(ErrorCode::transactional_id_authorization_failed,
+                "a transactional batch needs a transactional id");
+  }
+  const ProducerIdentity writer{header.producer_id, header.producer_epoch};
+  if (!producer_) producer_ = {*request.transactional_id, writer.id, writer.epoch};
+  if (producer_->identity() == writer) return {};
+  return fail(ErrorCode::invalid_producer_id_mapping,
+              "the transactional batches of a request are of one producer, in one epoch");
+}
+
+TxnProtocol PendingProduce::protocol() const {
+  const bool enlists = context_.version >= ProduceRequest::enlists_from;
+  return enlists ? TxnProtocol::second : TxnProtocol::first;
+}
+
+bool PendingProduce::needs_voucher(const Write& write) {
+  const BatchHeader& header = write.batch.header;
+  return header.is_transactional() &&
+         write.replica->needs_voucher(header.producer_id, header.producer_epoch);
+}
+
+bool PendingProduce::needs_vouchers() const {
+  return producer_ && std::ranges::any_of(writes_, needs_voucher);
+}
+
+void PendingProduce::get_vouchers() {
+  std::vector<Write*> firsts;
+  std::vector<const Replica*> replicas;
+  for (Write& write : writes_) {
+    if (!needs_voucher(write)) continue;
+    firsts.push_back(&write);
+    replicas.push_back(write.replica.get());
+  }
+  if (firsts.empty()) return;
+
+  const Result<std::vector<Voucher>> vouchers =
+      context_.broker.transactions().vouch(replicas, *producer_, protocol());
+  for (std::size_t i = 0; i < firsts.size(); ++i) {
+    if (vouchers) {
+      firsts[i]->voucher = (*vouchers)[i];
+    } else {
+      refuse(*firsts[i], vouchers.error());
+    }
+  }
+}
+
+void PendingProduce::append() {
+  std::size_t batches = 0;
+  for (Write& write : writes_) {
+    if (write.is_refused) continue;
+    if (++batches % batches_between_pauses == 0) yield(context_.env);
+    const Result<void> appended = append(write);
+    if (!appended) refuse(write, appended.error());
+  }
+  std::erase_if(writes_, [](const Write& write) { return write.is_refused; });
+  is_appended_ = true;
+}
+
+Result<void> PendingProduce::append(Write& write) {
+  if (write.voucher && protocol() == TxnProtocol::second) {
+    TRY(write.replica->check_leader());
+    TRY(check_first_of_its_epoch(*write.replica, write.batch.header));
+  }
+  write.appended = TRY(write.replica->append(std::move(write.batch), acks_, write.voucher));
   return {};
 }
 
 bool PendingProduce::settle() {
+  if (!is_appended_) return false;
   for (; settled_ < writes_.size(); ++settled_) {
-    const Write& write = writes_[settled_];
+    Write& write = writes_[settled_];
     const std::optional<Result<void>> outcome = write.replica->outcome(write.appended, acks_);
     if (!outcome && context_.env.clock.now() < deadline_) return false;
     if (!outcome) {
@@ -106,10 +207,11 @@ void PendingProduce::succeed(const Write& write) {
   answer.log_start_offset = write.replica->start_offset();
 }
 
-void PendingProduce::refuse(const Write& write, const Error& error) {
+void PendingProduce::refuse(Write& write, const Error& error) {
+  write.is_refused = true;
   auto& topic = response_.topics[write.topic];
   auto& answer = topic.partitions[write.partition];
-  answer.error = error.code;
+  answer.error = known_to_producers(error.code, context_.version);
   // Without a replica the code says it all, and a message would repeat the name for each partition.
   if (write.replica != nullptr) {
     answer.error_message = error.message;

@@ -1,22 +1,34 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
+#include "core/txn/txn_messages.hpp"
 #include "net/kafka/context.hpp"
 #include "net/wire/produce.hpp"
 
 namespace reprise::kafka {
 
-// A Produce request whose batches are in their logs, and whose response is still taking shape.
+// A Produce request on its way: its batches are checked, perhaps vouched for, appended, and
+// settled.
 class PendingProduce {
  public:
-  // Checks and appends the batches in order. Waits only for that, never for a write or a sync.
+  // Checks the batches. Waits only for that.
   PendingProduce(const Context& context, const wire::ProduceRequest& request);
+
+  // Whether any batch would be its transaction's first in its partition.
+  bool needs_vouchers() const;
+  // Asks the coordinator about all of those at once, and waits.
+  void get_vouchers();
+
+  // In order. Never waits for a write or a sync.
+  void append();
+  bool is_appended() const { return is_appended_; }
 
   // Takes in the outcomes that are known by now. Returns whether the response is complete.
   bool settle();
-  // Waits until it is.
+  // Waits until it is. The batches must be appended.
   void await_outcomes();
 
   bool wants_response() const { return wants_response_; }
@@ -29,13 +41,20 @@ class PendingProduce {
     std::size_t topic = 0;  // Places in the response.
     std::size_t partition = 0;
     std::shared_ptr<Replica> replica;
+    Batch batch;  // Until it is appended.
+    std::optional<Voucher> voucher;
     Appended appended;
+    bool is_refused = false;
   };
 
-  Result<void> append(const wire::ProduceRequest::Topic& topic,
-                      const wire::ProduceRequest::Partition& partition, Write& write);
+  Result<void> admit(const wire::ProduceRequest& request, const wire::ProduceRequest::Topic& topic,
+                     const wire::ProduceRequest::Partition& partition, Write& write);
+  Result<void> join_transaction(const wire::ProduceRequest& request, const BatchHeader& header);
+  TxnProtocol protocol() const;
+  static bool needs_voucher(const Write& write);
+  Result<void> append(Write& write);
   void succeed(const Write& write);
-  void refuse(const Write& write, const Error& error);
+  void refuse(Write& write, const Error& error);
 
   Context context_;
   bool wants_response_;
@@ -43,7 +62,10 @@ class PendingProduce {
   Instant deadline_;
   wire::ProduceResponse response_;
   Result<void> status_;
+  // Of its transactional batches, if it has any.
+  std::optional<TxnProducer> producer_;
   std::vector<Write> writes_;
+  bool is_appended_ = false;
   // How many of them have their outcome in the response.
   std::size_t settled_ = 0;
 };

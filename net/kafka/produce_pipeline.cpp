@@ -6,6 +6,7 @@ namespace {
 // librdkafka sends a request for each partition, and up to five of each at a time.
 constexpr std::size_t most_pending_requests = 1024;
 constexpr std::size_t most_pending_bytes = 16 * 1024 * 1024;
+constexpr std::uint64_t most_waiting_for_their_turn = 64;
 
 Result<void> check_unanswered(const PendingProduce& produce) {
   if (produce.wants_response() || produce.status()) return {};
@@ -19,11 +20,19 @@ Result<void> check_unanswered(const PendingProduce& produce) {
 Result<void> ProducePipeline::push(PendingProduce produce, wire::Correlation correlation,
                                    std::size_t request_bytes) {
   TRY(status_);
+  const bool must_wait = turns_taken_ < turns_given_ || produce.needs_vouchers();
+  if (!must_wait) produce.append();
   TRY(check_unanswered(produce));
   queue_.push_back({std::move(produce), correlation, request_bytes});
   queued_bytes_ += request_bytes;
   if (answerer_.size() == 0) answerer_.spawn([this] { keep_answering(); });
-  pushed_.notify();
+  if (must_wait) {
+    askers_.spawn([this, &waiting = queue_.back().produce, turn = turns_given_++] {
+      append_in_turn(waiting, turn);
+    });
+  } else {
+    appended_.notify();
+  }
 
   if (!has_room()) env_.probes.reached("a connection has too many Produce requests pending");
   wait(env_, answered_, [this] { return !status_ || has_room(); });
@@ -36,12 +45,23 @@ Result<void> ProducePipeline::drain() {
 }
 
 bool ProducePipeline::has_room() const {
-  return queue_.size() < most_pending_requests && queued_bytes_ < most_pending_bytes;
+  return queue_.size() < most_pending_requests && queued_bytes_ < most_pending_bytes &&
+         turns_given_ - turns_taken_ < most_waiting_for_their_turn;
+}
+
+// The request stays in the queue at least until it is appended.
+void ProducePipeline::append_in_turn(PendingProduce& produce, std::uint64_t turn) {
+  produce.get_vouchers();
+  wait(env_, appended_, [&] { return turns_taken_ == turn; });
+  produce.append();
+  ++turns_taken_;
+  appended_.notify();
 }
 
 void ProducePipeline::keep_answering() {
   while (status_) {
-    wait(env_, pushed_, [this] { return !queue_.empty(); });
+    wait(env_, appended_,
+         [this] { return !queue_.empty() && queue_.front().produce.is_appended(); });
     queue_.front().produce.await_outcomes();
     status_ = answer_settled();
     answered_.notify();
