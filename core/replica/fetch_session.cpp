@@ -86,9 +86,10 @@ Result<void> FetchSession::look_at(const PartitionId& partition, Reply& reply) {
   const bool agrees = std::holds_alternative<Agreement>(comparison);
   if (agrees || !env_.safeguards.guard_against(Safeguard::diverged_fetch_counted)) {
     replica->on_follower(follower_, position.holding);
+    replica->on_follower_compacted(follower_.node, position.compacted_below);
   }
 
-  PartitionNews news{partition, replica->leader_epoch(), position.end, replica->leader_state()};
+  PartitionNews news{partition, replica->leader_epoch(), position.end};
   if (agrees) {
     TRY(add_records(*replica, position, news, reply));
   } else if (const auto* divergence = std::get_if<Divergence>(&comparison)) {
@@ -99,9 +100,11 @@ Result<void> FetchSession::look_at(const PartitionId& partition, Reply& reply) {
   // The disk may have kept us waiting.
   const auto entry = entries_.find(partition);
   if (entry == entries_.end() || news.leader_epoch != replica->leader_epoch()) return {};
+  // After the read, so that it tells of any compaction that the records have been through.
+  news.leader = replica->leader_state();
 
   std::optional<LeaderState>& told = entry->second.told;
-  const bool is_urgent = !agrees || !told || size_of(news.records) > 0;
+  const bool is_urgent = !agrees || !told || news.extends_log();
   if (!is_urgent && told == news.leader) return {};
   told = agrees ? std::optional{news.leader} : std::nullopt;
   reply.is_urgent = reply.is_urgent || is_urgent;
@@ -130,7 +133,8 @@ Result<void> FetchSession::add_records(Replica& replica, const Position& positio
   if (position.got_bad_batch) TRY(log.read_batches(position.end, log.written(), 0));
   const std::int64_t most = std::min({allowed, reply.room, reply.partition_room});
   const auto max_bytes = static_cast<std::uint64_t>(std::max<std::int64_t>(most, 0));
-  const FileRange range = TRY(log.read(position.end, log.written(), max_bytes, true));
+  auto [range, omissions] = TRY(log.read_copy(position.end, max_bytes));
+  if (!omissions.gaps.empty()) news.omissions = std::move(omissions);
   if (range.size == 0) return {};
 
   reply.room -= static_cast<std::int64_t>(range.size);

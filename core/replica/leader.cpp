@@ -53,6 +53,20 @@ void Leader::on_follower(NodeId id, BrokerEpoch epoch, Offset held, Instant now)
   if (follower->held >= log_end_) follower->debt.reset();
 }
 
+void Leader::on_compacted(NodeId id, Offset below) {
+  if (Follower* follower = find(id)) follower->compacted_below = below;
+}
+
+std::pair<Offset, Offset> Leader::compacted_range(Offset compacted_here) const {
+  Offset least = compacted_here;
+  Offset greatest = compacted_here;
+  for (const Follower& follower : followers_) {
+    least = std::min(least, follower.compacted_below);
+    greatest = std::max(greatest, follower.compacted_below);
+  }
+  return {least, greatest};
+}
+
 Offset Leader::highest_committable(Offset held_here) const {
   // Those that have left such an ISR stay electable, so nothing may be committed without them.
   if (!has_enough_in_sync_ && safeguards_.guard_against(Safeguard::hw_below_min_isr)) return {};

@@ -7,6 +7,7 @@
 
 #include <functional>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "core/controller/changes.hpp"
@@ -28,6 +29,10 @@ class Leader {
   void on_written(Offset log_end, Instant now);
   // The follower's log agrees with ours, and is safe below `held`. Reports may come in any order.
   void on_follower(NodeId id, BrokerEpoch epoch, Offset held, Instant now);
+  // These come in order, and may fall.
+  void on_compacted(NodeId id, Offset below);
+  // The least and the greatest, of the followers' and ours. One that has not spoken counts as 0.
+  std::pair<Offset, Offset> compacted_range(Offset compacted_here) const;
 
   // None while nothing may be committed.
   Offset highest_committable(Offset held_here) const;
@@ -56,6 +61,7 @@ class Leader {
     // Outside the ISR, but so little behind that the watermark waits for it. Under steady load, it
     // might otherwise never reach the watermark.
     bool is_close = false;
+    Offset compacted_below{0};
   };
 
   static bool is_behind_for(const Follower& follower, Duration span, Instant now) {

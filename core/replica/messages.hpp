@@ -44,6 +44,7 @@ struct Position {
   bool is_throttled = false;
   bool is_damaged = false;     // It claims nothing, and only asks whether the leader is there.
   bool got_bad_batch = false;  // When it last asked from here.
+  Offset compacted_below{0};
 
   void fields(auto& f) {
     f(holding);
@@ -52,6 +53,7 @@ struct Position {
     f(is_throttled);
     f(is_damaged);
     f(got_bad_batch);
+    f(compacted_below);
   }
 };
 
@@ -66,16 +68,35 @@ struct Divergence {
   }
 };
 
+// How far the assigned replicas of a partition have compacted.
+struct CompactedBelow {
+  Offset by_all{0};
+  Offset by_any{0};
+
+  void fields(auto& f) {
+    f(by_all);
+    f(by_any);
+  }
+  bool operator==(const CompactedBelow&) const = default;
+};
+
 // All that a follower takes over from its leader besides records.
 struct LeaderState {
   Offset high_watermark;
   Offset start;
   bool caches_writes = false;
+  // The marks of its log.
+  Offset sparse_below{0};
+  Offset purged_below{0};
+  CompactedBelow compacted;
 
   void fields(auto& f) {
     f(high_watermark);
     f(start);
     f(caches_writes);
+    f(sparse_below);
+    f(purged_below);
+    f(compacted);
   }
   bool operator==(const LeaderState&) const = default;
 };
@@ -90,6 +111,9 @@ struct PartitionNews {
   bool is_throttled = false;  // The records count against the follower's rate.
   std::optional<Divergence> divergence;
   std::optional<LogOrigin> origin;  // The leader has nothing old enough: start again from here.
+  std::optional<Omissions> omissions;
+
+  bool extends_log() const { return size_of(records) > 0 || omissions; }
 
   void fields(auto& f) {
     f(partition);
@@ -100,6 +124,7 @@ struct PartitionNews {
     f(is_throttled);
     f(divergence, tagged(0, 0));
     f(origin, tagged(1, 0));
+    f(omissions, tagged(2, 0));
   }
 };
 

@@ -56,6 +56,7 @@ Offset Replica::high_watermark() const {
 void Replica::begin_epoch() {
   leader_.reset();
   heard_.reset();
+  fits_purge_ = {};
   // Records above the watermark may well be committed: a follower hears of that only later.
   if (is_guarded(Safeguard::truncate_to_hw)) return;
   if (source().known() && high_watermark_ < log_->end()) repair_ = cut_at(high_watermark_);
@@ -111,7 +112,12 @@ bool Replica::leads(NodeId follower, LeaderEpoch epoch) const {
 }
 
 LeaderState Replica::leader_state() const {
-  return {high_watermark(), start_offset(), settings_.caches_writes()};
+  return {.high_watermark = high_watermark(),
+          .start = start_offset(),
+          .caches_writes = settings_.caches_writes(),
+          .sparse_below = log_->sparse_below(),
+          .purged_below = log_->purged_below(),
+          .compacted = compacted()};
 }
 
 // Every change makes the sessions look at their positions again, and so brings them back here. Only
@@ -122,19 +128,20 @@ void Replica::on_follower(const FollowerId& follower, const Holding& holding) {
   const Offset safe = settings_.caches_writes() ? holding.held : holding.synced;
   leader_->on_follower(follower.node, follower.epoch, safe, env_.clock.now());
 
-  const bool proposes =
-      !is_among(follower.node, state_.isr) &&
-      leader_->review_isr(high_watermark_, env_.clock.now(), host_.most_lag, host_.is_live);
-  const bool may_commit = leader_->highest_committable(log_->held()) > high_watermark_;
-  if (proposes || may_commit || has_damage_to_report() != had_damage_to_report) advance();
+  const bool proposes = !is_among(follower.node, state_.isr) && propose_isr();
+  if (proposes || may_commit_more() || has_damage_to_report() != had_damage_to_report) advance();
 }
 
 void Replica::review_isr() {
-  if (!leader_) return;
-  const bool proposes =
-      leader_->review_isr(high_watermark_, env_.clock.now(), host_.most_lag, host_.is_live);
-  const bool may_commit = leader_->highest_committable(log_->held()) > high_watermark_;
-  if (proposes || may_commit || has_damage_to_report()) advance();
+  if (leader_ && (propose_isr() || may_commit_more() || has_damage_to_report())) advance();
+}
+
+bool Replica::propose_isr() {
+  return leader_->review_isr(high_watermark_, env_.clock.now(), host_.most_lag, host_.is_live);
+}
+
+bool Replica::may_commit_more() const {
+  return leader_->highest_committable(log_->held()) > high_watermark_;
 }
 
 IsrProposal Replica::isr_proposal() const {

@@ -51,6 +51,7 @@ struct ReplicaHost {
 //   replica_clients.cpp    what producers and consumers ask of a leader
 //   replica_transactions.cpp  markers, and what a transaction's writes need
 //   replica_following.cpp  taking over the leader's log, and repairs
+//   replica_compaction.cpp  what keeps replicas alike while each compacts its own log
 class Replica {
  public:
   // See TopicImage for the last.
@@ -65,6 +66,7 @@ class Replica {
 
   PartitionId id() const;
   const PartitionState& state() const { return state_; }
+  const TopicSettings& settings() const { return settings_; }
   LeaderEpoch leader_epoch() const { return state_.leader_epoch; }
   const std::shared_ptr<Log>& log() const { return log_; }
   Offset start_offset() const;
@@ -134,6 +136,7 @@ class Replica {
   bool is_throttled_as_leader() const { return throttled_as_leader_; }
   // Only if the follower's log agrees with this one.
   void on_follower(const FollowerId& follower, const Holding& holding);
+  void on_follower_compacted(NodeId follower, Offset below);
   void review_isr();
   bool has_isr_proposal() const { return leader_ && leader_->proposal(); }
   IsrProposal isr_proposal() const;
@@ -147,6 +150,17 @@ class Replica {
   std::optional<Holding> agreed_holding() const;
   // Fails with corrupt_message at a batch that it cannot take.
   Result<void> take(const PartitionNews& news);
+
+  // For the cleaner.
+
+  // Nothing while the log must be left alone. The number changes whenever it has been repaired.
+  std::optional<std::int64_t> sound_since() const;
+  // Compaction may go by the records below.
+  Offset cleanable_below() const;
+  // As far as this replica has heard.
+  CompactedBelow compacted() const;
+  // Tombstones and markers below may go, once their time has come.
+  Offset purgeable_below() const;
 
   // Upkeep.
 
@@ -163,8 +177,8 @@ class Replica {
 
  private:
   struct Salvage {};
-  // To cut at an offset, to restart at an origin, or to drop what is damaged.
-  using Repair = std::variant<Offset, LogOrigin, Salvage>;
+  // To cut at an offset, to restart at an origin, to drop what is damaged, or to save marks.
+  using Repair = std::variant<Offset, LogOrigin, Salvage, CompactionMarks>;
 
   bool is_named_leader() const { return state_.leader == host_.self; }
   bool has_enough_in_sync() const { return std::ssize(state_.isr) >= state_.min_isr; }
@@ -175,12 +189,19 @@ class Replica {
   void settle_role();
   void advance();
   void raise_watermark(Offset offset);
+  bool propose_isr();
+  bool may_commit_more() const;
 
   std::optional<Repair> repair_due();
   Repair cut_at(Offset offset) const;
   Result<void> carry_out(const Repair& repair);
-  Result<void> append_copies(Bytes batches);
+  Result<void> append_copies(const PartitionNews& news);
   Holding holding() const;
+
+  std::optional<Repair> prepare_to_copy(const LeaderState& leader);
+  bool can_go_on_from(const LeaderState& leader) const;
+  bool has_compacted_past(Offset offset) const;
+  std::optional<Repair> marks_to_lower() const;
 
   const ReplicaHost& host_;
   const Env& env_;
@@ -197,9 +218,13 @@ class Replica {
   // What the leader of this epoch last said, once it has found the two logs to agree.
   std::optional<LeaderState> heard_;
   bool leader_allows_caching_ = true;
+  // The purged_below() of this epoch's leader, when the log was last known to be a fit start for a
+  // copy of that leader's.
+  Offset fits_purge_;
 
   std::optional<Repair> repair_;
   bool repair_has_begun_ = false;
+  std::int64_t repairs_ = 0;
   bool damage_is_reported_ = false;
 
   mutable Signal changed_;

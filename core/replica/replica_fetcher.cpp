@@ -29,6 +29,8 @@ void ReplicaFetcher::drop(const PartitionId& partition) {
 void ReplicaFetcher::on_change(const PartitionId& partition) {
   const auto followed = followed_.find(partition);
   if (followed == followed_.end() || moved_.contains(partition)) return;
+  const Offset compacted = followed->second.replica->log()->saved_marks().compacted_below;
+  if (compacted != followed->second.reported_compacted) compacted_.insert(partition);
   const std::optional<Holding> holding = followed->second.replica->agreed_holding();
   if (!holding || holding == followed->second.reported) return;
   progressed_.insert(partition);
@@ -90,6 +92,7 @@ ReplicaFetch ReplicaFetcher::next_request() {
     for (const auto& [partition, followed] : followed_) moved_.insert(partition);
   }
 
+  moved_.merge(std::exchange(compacted_, {}));
   for (const PartitionId& partition : std::exchange(moved_, {})) {
     const auto found = followed_.find(partition);
     if (found == followed_.end()) {
@@ -100,6 +103,7 @@ ReplicaFetch ReplicaFetcher::next_request() {
     Position position = followed.replica->position();
     position.got_bad_batch = followed.got_bad_batch;
     followed.reported = position.holding;
+    followed.reported_compacted = position.compacted_below;
     request.positions.push_back(position);
   }
   return request;
@@ -109,7 +113,7 @@ void ReplicaFetcher::take(const PartitionNews& news) {
   const auto found = followed_.find(news.partition);
   if (found == followed_.end()) return;
   const std::shared_ptr<Replica> replica = found->second.replica;
-  if (size_of(news.records) > 0) {
+  if (news.extends_log()) {
     moved_.insert(news.partition);
     found->second.got_bad_batch = false;
   }

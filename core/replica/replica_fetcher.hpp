@@ -42,6 +42,7 @@ class ReplicaFetcher {
   struct Followed {
     std::shared_ptr<Replica> replica;
     Holding reported;
+    Offset reported_compacted;
     bool got_bad_batch = false;
   };
 
@@ -60,6 +61,7 @@ class ReplicaFetcher {
   const PeerLink link_;
   std::map<PartitionId, Followed> followed_;
   std::set<PartitionId> moved_;       // For the next fetch to name, or to drop.
+  std::set<PartitionId> compacted_;   // For it to name, though it may be a while in coming.
   std::set<PartitionId> progressed_;  // For the next report.
   std::int64_t serial_ = 0;           // Of the last fetch. 0: the leader remembers nothing.
   std::int64_t max_bytes_ = shared_.settings.max_bytes;

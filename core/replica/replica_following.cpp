@@ -22,7 +22,8 @@ Position Replica::position() const {
           .end = log_->end(),
           .last_epoch = log_->epochs().latest().epoch,
           .is_throttled = throttled_as_follower_,
-          .is_damaged = log_->damage().has_value()};
+          .is_damaged = log_->damage().has_value(),
+          .compacted_below = log_->saved_marks().compacted_below};
 }
 
 std::optional<Holding> Replica::agreed_holding() const {
@@ -38,6 +39,7 @@ Result<void> Replica::take(const PartitionNews& news) {
   // The leader has answered, and so is more than a name in the metadata.
   if (log_->damage()) {
     repair_ = Salvage{};
+    fits_purge_ = {};
     advance();
     return {};
   }
@@ -47,6 +49,11 @@ Result<void> Replica::take(const PartitionNews& news) {
     }
     const LogOutline ours{log_->epochs(), log_->floor(), log_->end()};
     repair_ = news.origin ? *news.origin : cut_at(cut_for(*news.divergence, ours, env_.safeguards));
+    fits_purge_ = news.origin ? news.leader.purged_below : Offset{};
+  } else {
+    repair_ = prepare_to_copy(news.leader);
+  }
+  if (repair_) {
     heard_.reset();
     advance();
     return {};
@@ -56,15 +63,19 @@ Result<void> Replica::take(const PartitionNews& news) {
   if (std::exchange(leader_allows_caching_, heard_->caches_writes) != heard_->caches_writes) {
     configure_log();
   }
-  Result<void> appended = append_copies(std::get<Bytes>(news.records));
+  Result<void> appended = append_copies(news);
   advance();
   return appended;
 }
 
 // The checksum covers neither offset nor epoch, and the leader's kernel may have read these bytes
-// long after the leader chose them.
-Result<void> Replica::append_copies(Bytes batches) {
-  while (!batches.empty()) {
+// long after the leader chose them. So there is a gap only where the leader has named one.
+Result<void> Replica::append_copies(const PartitionNews& news) {
+  const auto skip_gaps = [&] {
+    if (news.omissions) log_->skip_gaps(*news.omissions);
+  };
+  skip_gaps();
+  for (Bytes batches = std::get<Bytes>(news.records); !batches.empty();) {
     const Batch batch = TRY(parse_batch(batches));
     const BatchHeader& header = batch.header;
     const bool is_from_later_leader =
@@ -75,13 +86,14 @@ Result<void> Replica::append_copies(Bytes batches) {
                   header.base_offset, header.leader_epoch);
     }
     log_->append(batch);
+    skip_gaps();
     batches = batches.from(header.size());
   }
   return {};
 }
 
 Replica::Repair Replica::cut_at(Offset offset) const {
-  if (offset < log_->floor()) return LogOrigin{};
+  if (offset < log_->floor() || has_compacted_past(offset)) return LogOrigin{};
   return offset;
 }
 
@@ -110,12 +122,13 @@ std::optional<Replica::Repair> Replica::repair_due() {
   if (is_named_leader() && log_->writable() && log_->end() < state_.deleted_below) {
     return LogOrigin{state_.deleted_below, state_.leader_epoch, log_->producers().snapshot()};
   }
-  return std::nullopt;
+  return is_named_leader() && !leader_ ? marks_to_lower() : std::nullopt;
 }
 
 void Replica::repair() {
   if (!needs_repair() || !in_service_) return;
   repair_has_begun_ = true;
+  ++repairs_;
   // Whatever else goes wrong shows again in the next fetch. A failed disk is the broker's matter.
   if (!carry_out(*repair_) && !log_->writable() && !log_->damage()) return;
   repair_.reset();
@@ -126,6 +139,7 @@ void Replica::repair() {
 }
 
 Result<void> Replica::carry_out(const Repair& repair) {
+  if (const auto* marks = std::get_if<CompactionMarks>(&repair)) return log_->save_marks(*marks);
   const std::string name = to_string(log_->identity().name);
   if (const auto* offset = std::get_if<Offset>(&repair)) {
     env_.probes.reached("a follower cuts its log");

@@ -34,6 +34,13 @@ std::shared_ptr<Replica> Replication::find(const PartitionId& partition) const {
   return slot == slots_.end() ? nullptr : slot->second.replica;
 }
 
+std::vector<std::shared_ptr<Replica>> Replication::all() const {
+  std::vector<std::shared_ptr<Replica>> replicas;
+  replicas.reserve(slots_.size());
+  for (const auto& [partition, slot] : slots_) replicas.push_back(slot.replica);
+  return replicas;
+}
+
 std::shared_ptr<Replica> Replication::add(const std::shared_ptr<Log>& log,
                                           ProducerId inherited_producers) {
   auto replica = std::make_shared<Replica>(host_, log, inherited_producers);
@@ -76,13 +83,13 @@ ReplicaFetcher* Replication::fetcher_from(NodeId leader) {
     return source->second.fetcher.get();
   }
   const BrokerImage* broker = image_.broker(leader);
-  const Endpoint* endpoint = broker != nullptr ? broker->endpoint(broker->peer_listener) : nullptr;
-  if (endpoint == nullptr) return nullptr;
+  const std::optional<Address> address = broker != nullptr ? broker->peer_address() : std::nullopt;
+  if (!address) return nullptr;
 
   Source& source = sources_[leader];
   source.epoch = broker->epoch;
-  source.fetcher = std::make_unique<ReplicaFetcher>(
-      env_, fetching_, peers_.link_to({leader, {endpoint->host, endpoint->port}}));
+  source.fetcher =
+      std::make_unique<ReplicaFetcher>(env_, fetching_, peers_.link_to({leader, *address}));
   return source.fetcher.get();
 }
 

@@ -28,6 +28,7 @@ class Replication {
 
   // Null if the partition has no log here.
   std::shared_ptr<Replica> find(const PartitionId& partition) const;
+  std::vector<std::shared_ptr<Replica>> all() const;
   // It has no role until its first update().
   std::shared_ptr<Replica> add(const std::shared_ptr<Log>& log, ProducerId inherited_producers);
   void remove(const PartitionId& partition, const Error& reason);
