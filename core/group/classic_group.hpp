@@ -15,6 +15,7 @@
 #include <map>
 #include <set>
 
+#include "core/group/classic_members.hpp"
 #include "core/group/classic_records.hpp"
 #include "core/group/group.hpp"
 
@@ -46,7 +47,7 @@ class ClassicGroup final : public Group {
   void write_tombstones(GroupStep& step) const override;
 
   void on_loaded(GroupStep& step) override;
-  std::optional<Instant> next_deadline() const override;
+  std::optional<Instant> next_deadline() const override { return next_deadline_; }
   void on_time(GroupStep& step) override;
   void abandon(ErrorCode error) override;
 
@@ -62,9 +63,66 @@ class ClassicGroup final : public Group {
 
  private:
   enum class State { empty, preparing, completing, stable };
+  using Member = ClassicMembers::Member;
+  using Topics = std::set<std::string, std::less<>>;
+
+  // The first rebalance of a group that was empty goes on while members keep coming.
+  struct Gathering {
+    Instant latest_end;
+    bool has_grown = false;
+  };
+
+  void enter(State state, const GroupStep& step);
+  void store(GroupStep& step);
+  void store_new_static_ids(GroupStep& step);
+  std::optional<Topics> read_subscriptions() const;
+
+  Instant deadline_in(Duration time, Instant now);
+  void renew_session(Member& member, Instant now);
+  void end_silent_sessions(GroupStep& step);
+  void end_phase(GroupStep& step);
+  void find_next_deadline();
+
+  Result<void> check_claim(const MemberClaim& claim) const;
+  Result<void> check_sync(const Sync& sync) const;
+  Result<void> assign(const std::vector<Sync::Assignment>& assignments, GroupStep& step);
+  Synced synced(const Member& member) const;
+  Result<void> let_go(const MemberClaim& leaver);
+
+  // In classic_group_joins.cpp.
+  bool has_room_for(const ClassicMember& joiner) const;
+  bool suits(const Join& join) const;
+  Future<Joined> join_afresh(Join join, GroupStep& step);
+  Future<Joined> join_again(Join join, GroupStep& step);
+  Future<Joined> admit(Join join, GroupStep& step);
+  Future<Joined> replace_static_member(Join join, const std::string& old_id, GroupStep& step);
+  Future<Joined> await_generation(Member& member, std::string_view reason, GroupStep& step);
+  Joined joined(const Member& member) const;
+  void limit_phase(Instant now);
+  void end_joining_if_all_came(GroupStep& step);
+  void end_joining(GroupStep& step);
+  void begin_generation(GroupStep& step);
 
   State state_ = State::empty;
+  Timestamp changed_;
+  // Empty as long as the group has only ever kept offsets.
   std::string protocol_type_;
+  std::int32_t generation_ = 0;
+  std::optional<std::string> protocol_;
+  std::string leader_;
+  ClassicMembers members_;
+  // Nothing if they cannot be told.
+  std::optional<Topics> subscriptions_;
+  // Ids that were handed out and have not joined yet, and until when they may.
+  std::map<std::string, Instant> promised_ids_;
+
+  std::optional<Gathering> gathering_;
+  // Of the joining or of the syncing.
+  std::optional<Instant> phase_ends_;
+  // No deadline is sooner.
+  std::optional<Instant> next_deadline_;
+
+  // What the next coordinator will find.
   std::optional<ClassicGroupValue> stored_;
 };
 

@@ -10,7 +10,8 @@ Result<GroupRecord> GroupRecord::parse(const Record& record) {
   parsed.key_ = decoder.rest();
   decoder(parsed.group_id_);
   TRY(decoder.status());
-  parsed.value_ = record.value;
+  // So that what a group keeps of it does not hold on to all that was read with it.
+  if (record.value) parsed.value_ = Bytes::copy_of(record.value->view());
   return parsed;
 }
 

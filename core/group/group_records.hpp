@@ -14,7 +14,6 @@
 
 namespace reprise {
 
-// The newest version is the one that is written.
 struct ValueLayout {
   Version newest = 0;
   Version flexible_from = 0;
@@ -67,8 +66,7 @@ Record group_tombstone(const Key& key) {
 }
 
 template <class Key, class Value>
-Record group_record(const Key& key, const Value& value) {
-  constexpr Version version = Value::layout.newest;
+Record group_record(const Key& key, const Value& value, Version version = Value::layout.newest) {
   Record record = group_tombstone(key);
   record.value = encode_after(version, value, Value::layout.encoding(version));
   return record;

@@ -52,8 +52,9 @@ constexpr Declared<GroupSettings> group_table[] = {
       .type = SettingType::list,
       .fallback = "classic,consumer",
       .choices = "classic, consumer, share, streams",
-      .meaning = "The group protocols that are served. The classic one always is, and those of "
-                 "share and streams groups never are."}},
+      .meaning = "The group protocols that are served. The classic one always is.",
+      .ignored = "share and streams groups are not served",
+      .honoured = "classic, consumer"}},
     {into<&GroupSettings::initial_rebalance_delay>,
      {.name = "group.initial.rebalance.delay.ms",
       .type = SettingType::int32,
