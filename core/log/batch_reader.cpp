@@ -12,12 +12,11 @@ constexpr std::uint64_t bytes_read_at_once = 1024 * 1024;
 // Below this, the way to a worker and back takes longer than the checksums.
 constexpr std::size_t most_bytes_verified_in_place = 64 * 1024;
 
-std::vector<Batch> intact_batches(Bytes rest, Offset next) {
+std::vector<Batch> intact_batches(Bytes rest) {
   std::vector<Batch> batches;
   while (!rest.empty()) {
     Result<Batch> batch = parse_batch(rest);
-    if (!batch || batch->header.base_offset != next) break;
-    next = batch->header.next_offset();
+    if (!batch) break;
     rest = rest.from(batch->header.size());
     batches.push_back(std::move(batch).value());
   }
@@ -29,14 +28,19 @@ std::vector<Batch> intact_batches(Bytes rest, Offset next) {
 Result<std::vector<Batch>> BatchReader::next() {
   if (rest_.size == 0) return std::vector<Batch>{};
   const Bytes bytes = TRY(read_ahead());
-  const auto verify = [bytes, first = next_offset_] { return intact_batches(bytes, first); };
+  const auto verify = [bytes] { return intact_batches(bytes); };
   std::vector<Batch> batches =
       bytes.size() > most_bytes_verified_in_place ? offload(env_, verify) : verify();
+  std::size_t in_sequence = 0;
   for (const Batch& batch : batches) {
+    next_offset_ = TRY(gaps_.past(next_offset_));
+    if (batch.header.base_offset != next_offset_) break;
     rest_.position += batch.header.size();
     rest_.size -= batch.header.size();
     next_offset_ = batch.header.next_offset();
+    ++in_sequence;
   }
+  batches.resize(in_sequence);
   return batches;
 }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/env/env.hpp"
+#include "core/log/note_file.hpp"
 #include "core/record/batch.hpp"
 
 namespace reprise {
@@ -11,11 +12,11 @@ namespace reprise {
 // a worker does that.
 class BatchReader {
  public:
-  BatchReader(const Env& env, FileRange range, Offset first)
-      : env_(env), rest_(std::move(range)), next_offset_(first) {}
+  BatchReader(const Env& env, FileRange range, Offset first, NoteFile<Gap>& gaps)
+      : env_(env), rest_(std::move(range)), next_offset_(first), gaps_(gaps) {}
 
   // None at the range's end, and none at a batch that is cut short, fails its checksum or does not
-  // begin where the last one ended.
+  // begin where the batch or the gap before it ended.
   Result<std::vector<Batch>> next();
 
  private:
@@ -24,6 +25,7 @@ class BatchReader {
   const Env& env_;
   FileRange rest_;
   Offset next_offset_;
+  GapCursor gaps_;
 };
 
 }  // namespace reprise

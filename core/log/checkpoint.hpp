@@ -26,6 +26,8 @@ struct SavedLog {
   std::vector<SegmentSummary> segments;
   LeaderEpochs epochs;  // Up to `synced`.
   ProducerSnapshot producers;
+  UnstableTransactions unstable;
+  CompactionMarks marks;
   SavedDoubt doubt;
   // Its files were about to be cut back to here, and may have been, without a sync.
   bool truncating = false;
@@ -49,6 +51,8 @@ struct SavedLog {
     f(segments);
     f(epochs);
     f(producers);
+    f(unstable);
+    f(marks);
     f(doubt);
     f(truncating);
     f(files_are_void);

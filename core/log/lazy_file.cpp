@@ -32,13 +32,34 @@ Result<std::shared_ptr<File>> LazyFile::open(Open mode) {
   }
 
   std::shared_ptr<File> file;
-  if (!retired_) file = TRY(await(env, env.disk.open(path_, mode)));
+  if (!retired_) file = TRY(open_by_name(mode));
   if (retired_) return fail(ErrorCode::kafka_storage_error, "{} has been deleted", path_);
   close();  // Another task may have opened it meanwhile.
   file_ = file;
   oldest_first.push_back(*this);
   while (oldest_first.size() > open_files_.most_open()) oldest_first.front().close();
   return file;
+}
+
+Result<std::shared_ptr<File>> LazyFile::open_by_name(Open mode) {
+  const Env& env = open_files_.env_;
+  const std::string tried_path = path_;
+  Result<std::shared_ptr<File>> file = await(env, env.disk.open(path_, mode));
+  if (file) return file;
+  wait(env, open_files_.renamed_, [&] { return !renaming_; });
+  if (path_ == tried_path) return file;
+  env.probes.reached("a file is renamed while it is being opened");
+  return await(env, env.disk.open(path_, mode));
+}
+
+Result<void> LazyFile::rename(std::string path) {
+  const Env& env = open_files_.env_;
+  renaming_ = true;
+  Result<void> outcome = await(env, env.disk.rename(path_, path));
+  if (outcome) path_ = std::move(path);
+  renaming_ = false;
+  open_files_.renamed_.notify();
+  return outcome;
 }
 
 Result<std::shared_ptr<File>> LazyFile::lend() {

@@ -29,16 +29,21 @@ class LazyFile : public boost::intrusive::list_base_hook<> {
   // than let slow clients use up the descriptors that writes need.
   Result<std::shared_ptr<File>> lend();
   void close();
+  // Those who open it meanwhile get the same file.
+  Result<void> rename(std::string path);
 
   // For good, because the path may soon name another file.
   void retire();
   bool retired() const { return retired_; }
 
  private:
+  Result<std::shared_ptr<File>> open_by_name(Open mode);
+
   OpenFiles& open_files_;
   std::string path_;
   std::shared_ptr<File> file_;
   bool retired_ = false;
+  bool renaming_ = false;
 };
 
 // Outlives the files.
@@ -59,6 +64,7 @@ class OpenFiles {
   boost::intrusive::list<LazyFile> oldest_first_;
   // Closed here, and still open because somebody holds them.
   std::vector<std::weak_ptr<File>> lingering_;
+  Signal renamed_;
 };
 
 }  // namespace reprise

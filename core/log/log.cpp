@@ -8,6 +8,12 @@
 #include "core/log/log_cutter.hpp"
 
 namespace reprise {
+namespace {
+
+// Notes stay in memory until a checkpoint stores them.
+constexpr std::size_t most_unstored_notes = 16 * 1024;
+
+}  // namespace
 
 Log::Log(Committer& committer, OpenFiles& open_files, LogIdentity identity, std::string folder,
          LogContents contents)
@@ -19,6 +25,8 @@ Log::Log(Committer& committer, OpenFiles& open_files, LogIdentity identity, std:
       segments_(std::move(contents.segments)),
       epochs_(std::move(contents.epochs)),
       producers_(std::move(contents.producers)),
+      unstable_(std::move(contents.unstable)),
+      marks_(contents.marks),
       saved_(std::move(contents.saved)),
       must_save_(contents.differs_from_saved),
       doubt_(env_.safeguards, saved_.doubt),
@@ -30,6 +38,7 @@ Log::Log(Committer& committer, OpenFiles& open_files, LogIdentity identity, std:
       committed_(saved_.committed),
       synced_in_place_(synced_) {
   if (synced_ == written_) for_journal_ = JournalEntry{identity_.id};
+  unstable_.on_committed(committed_);
   if (!contents.damaged) return;
   closed_as_damaged_ = stays_as_saved_ = true;
   claimed_end_ = std::max(saved_.synced, written_);
@@ -59,32 +68,75 @@ void Log::append(const Batch& batch) {
   const BatchHeader& header = batch.header;
   if (should_roll(header)) roll();
   epochs_.record(header.leader_epoch, header.base_offset);
-  producers_.record(header, env_.clock.wall());
   segments_.back()->append(batch, settings_.index_interval);
+  if (header.is_control() && header.is_transactional()) {
+    unsynced_markers_.push_back(header.base_offset);
+  }
+  if (const auto ended = producers_.record(batch, env_.clock.wall())) {
+    if (ended->marker >= committed_) unstable_.add(*ended);
+    if (ended->abort) segments_.back()->note_abort(*ended->abort);
+    if (segments_.back()->unstored_notes() > most_unstored_notes) save_soon();
+  }
   tell({.kind = Fact::Kind::appended,
         .offset = header.base_offset,
         .epoch = header.leader_epoch,
         .end = header.next_offset(),
         .checksum = header.crc});
+  on_growth();
+}
 
+void Log::skip_gaps(const Omissions& omissions) {
+  const std::vector<Gap>& gaps = omissions.gaps;
+  auto gap = std::ranges::upper_bound(gaps, end(), {}, &Gap::to);
+  for (; gap != gaps.end() && gap->from <= end() && gap->to > end(); ++gap) {
+    auto start = std::ranges::lower_bound(omissions.epochs, end(), {}, &EpochStart::offset);
+    for (; start != omissions.epochs.end() && start->offset < gap->to; ++start) {
+      epochs_.extend({*start});
+    }
+    skip_to(gap->to);
+  }
+}
+
+void Log::skip_to(Offset offset) {
+  invariant(writable_ && !closed_as_damaged_ && !cutting_, "only a writable log leaves a gap");
+  env_.probes.reached("a copy crosses a gap");
+  const Offset from = end();
+  segments_.back()->skip_to(offset);
+  marks_.raise_to({.sparse_below = offset});
+  tell({.kind = Fact::Kind::compacted,
+        .offset = from,
+        .epoch = epochs_.latest().epoch,
+        .end = offset});
+
+  if (!unsaved_gap_) unsaved_gap_ = from;
+  if (!uncaptured_gap_) uncaptured_gap_ = from;
+  on_growth();
+}
+
+void Log::on_growth() {
+  if (uncaptured_gap_) {
+    save_soon();
+    // While more gaps are to come, nobody is waiting for this copy.
+    if (end() >= sparse_below()) committer_.request_checkpoint();
+  }
   if (!caching()) must_save_ = true;
   if (!std::exchange(queued_for_write_, true)) committer_.queue_write(Lease{*this});
 }
 
 bool Log::should_roll(const BatchHeader& header) const {
   const SegmentSummary& last = segments_.back()->summary();
-  if (last.size == 0) return false;
+  const bool too_many = header.last_offset() - last.base > std::numeric_limits<std::int32_t>::max();
+  if (last.size == 0) return too_many;
   const std::int64_t age_limit = settings_.segment_age.count();
   const bool spans_too_long = last.first_timestamp.known() && header.max_timestamp.known() &&
                               header.max_timestamp.value - last.first_timestamp.value > age_limit;
   const bool too_old = env_.clock.wall().value - last.first_append.value > age_limit;
   const bool too_big = std::cmp_greater(last.size + header.size(), settings_.segment_bytes);
-  const bool too_many = header.last_offset() - last.base > std::numeric_limits<std::int32_t>::max();
   return spans_too_long || too_old || too_big || too_many || env_.probes.takes("early roll");
 }
 
 void Log::roll() {
-  if (segments_.back()->empty() || claimed_end_) return;
+  if (segments_.back()->blank() || claimed_end_) return;
   segments_.push_back(segments_.back()->successor(producers_));
   must_save_ = true;
 }
@@ -97,6 +149,30 @@ Segments::const_iterator Log::segment_holding(Offset offset) const {
 // Checkpoints take it along, and none is made for its sake.
 void Log::note_committed(Offset offset) {
   committed_ = std::max(committed_, std::min(offset, end()));
+  unstable_.on_committed(committed_);
+}
+
+Offset Log::last_stable() const {
+  Offset stable = committed_;
+  const auto hold_at = [&](Offset first) {
+    if (first.known()) stable = std::min(stable, first);
+  };
+  hold_at(producers_.oldest_open());
+  if (env_.safeguards.guard_against(Safeguard::read_past_lso)) hold_at(unstable_.oldest());
+  return std::max(stable, start_);
+}
+
+void Log::set_marks(const CompactionMarks& marks) {
+  if (marks == marks_ || !writable()) return;
+  marks_ = marks;
+  save_soon();
+}
+
+Result<void> Log::save_marks(const CompactionMarks& marks) {
+  set_marks(marks);
+  wait(env_, idle_, [&] { return !cutting_; });
+  if (marks_ != saved_.marks && writable()) TRY(committer_.checkpoint());
+  return writable();
 }
 
 // Known damage keeps the doubt, until it is salvaged.
@@ -130,8 +206,10 @@ Result<void> Log::truncate(Offset offset) {
 }
 
 Result<void> Log::restart_at(const LogOrigin& origin) {
-  const auto has_no_batch = [](const ProducerState& state) { return state.batches.empty(); };
-  if (!origin.offset.known() || std::ranges::any_of(origin.producers.producers, has_no_batch)) {
+  const auto is_impossible = [](const ProducerState& state) {
+    return !state.id.known() || !state.epoch.known();
+  };
+  if (!origin.offset.known() || std::ranges::any_of(origin.producers.producers, is_impossible)) {
     return fail(ErrorCode::invalid_request, "no log has such an origin at offset {}",
                 origin.offset);
   }
@@ -184,7 +262,7 @@ void Log::tell(Fact fact) const {
 }
 
 void Log::wait_until_idle() {
-  wait(env_, idle_, [&] { return leases_ == 0 && !cutting_; });
+  wait(env_, idle_, [&] { return leases_ == 0 && !cutting_ && !swapping_; });
 }
 
 Log::Lease::~Lease() {

@@ -20,6 +20,8 @@ namespace reprise {
 class Committer;
 class DataFolder;
 class LogCutter;
+class Rewrite;
+class SegmentSwap;
 
 struct LogSettings {
   std::int64_t segment_bytes = 1 << 30;
@@ -30,7 +32,7 @@ struct LogSettings {
   bool caches_writes = false;
 };
 
-// Oldest first, and never none. Only the last may be empty.
+// Oldest first, and never none. Each begins where the one before ends. Only the last may be blank.
 using Segments = std::deque<std::shared_ptr<Segment>>;
 
 // What a log's files were found to hold.
@@ -39,6 +41,8 @@ struct LogContents {
   Segments segments;
   LeaderEpochs epochs;
   Producers producers;
+  UnstableTransactions unstable;
+  CompactionMarks marks;
   bool differs_from_saved = false;
   // If so, one of the segments says why, and the files are as they were found.
   bool damaged = false;
@@ -58,23 +62,16 @@ struct LogOrigin {
   }
 };
 
-struct AbortedTransaction {
-  ProducerId producer;
-  Offset first;
-  Offset marker;
-
-  void fields(auto& f) {
-    f(producer);
-    f(first);
-    f(marker);
-  }
-  bool operator==(const AbortedTransaction&) const = default;
-};
-
 // Batches, and every aborted transaction that overlaps them, as of one moment.
 struct StableRange {
   FileRange records;
   std::vector<AbortedTransaction> aborted;
+};
+
+// Batches, and what else a copy needs to follow them. Where there are no gaps, that is nothing.
+struct CopyRange {
+  FileRange records;
+  Omissions omissions;
 };
 
 class Log : public std::enable_shared_from_this<Log> {
@@ -97,7 +94,7 @@ class Log : public std::enable_shared_from_this<Log> {
   Offset end() const { return claimed_end_.value_or(segments_.back()->end()); }
 
   // As safe as the settings ask: written() if a checkpoint says that this log caches its writes,
-  // and else synced(). It falls only when the log is cut.
+  // and else synced(). Never past a marker that is not synced. It falls only when the log is cut.
   Offset held() const { return held_; }
   bool caching() const { return doubt_.caching(); }
   // Where the first segment begins, at or below start(). epochs() reach back to the record before.
@@ -117,12 +114,18 @@ class Log : public std::enable_shared_from_this<Log> {
   void note_committed(Offset offset);
 
   // Where the oldest transaction begins whose marker is not below committed(); else committed().
+  // Never below start().
   Offset last_stable() const;
 
-  // Compaction, here or on the log that this one was copied from, may have left gaps below the
-  // first, and dropped tombstones and markers below the second.
-  Offset sparse_below() const;
-  Offset purged_below() const;
+  // A cut lowers them to the new end, and a restart to 0. A follower's may lie above its end.
+  const CompactionMarks& marks() const { return marks_; }
+  Offset sparse_below() const { return marks_.sparse_below; }
+  Offset purged_below() const { return marks_.purged_below; }
+  // Those that a power loss would leave.
+  const CompactionMarks& saved_marks() const { return saved_.marks; }
+  // The first returns at once, and a checkpoint follows within about a second. The second waits.
+  void set_marks(const CompactionMarks& marks);
+  Result<void> save_marks(const CompactionMarks& marks);
 
   // Whether the log may lack records that it once reported as held: it ran cached and the broker
   // did not stop cleanly, or it is damaged, or it replaces one that went missing. Restarts do not
@@ -131,7 +134,7 @@ class Log : public std::enable_shared_from_this<Log> {
   void settle_doubt();
 
   // Found by recovery, a read or the scrubber. Recovery also closes the log. Later damage leaves
-  // it open, and fails only the reads of what is bad.
+  // it open, fails only the reads of what is bad, and ends when a trim removes that.
   const std::optional<Error>& damage() const { return damage_; }
   // Closes the log as damaged, for a reason that only its owner can see.
   void condemn(const Error& reason);
@@ -147,19 +150,27 @@ class Log : public std::enable_shared_from_this<Log> {
 
   // The batch starts at end(). Never waits.
   void append(const Batch& batch);
-  // Starts a new segment, unless the last is empty.
+  // For a copy, before each batch and after the last: moves end() past the gaps that hold it, if
+  // any do. What follows a gap is held once a checkpoint has recorded it, which this asks for.
+  void skip_gaps(const Omissions& omissions);
+  // Starts a new segment, unless the last is blank.
   void roll();
 
   // Whole batches from the one that holds `from`, out of one segment, and none that reaches past
   // `limit`, which is at most written(). `from` is at least floor(). What this process has neither
-  // written nor checked is checked first.
+  // written nor checked is checked first. From a gap it goes on to the next batch, in whichever
+  // segment, so it finds none if a gap reaches to `limit`.
   Result<FileRange> read(Offset from, Offset limit, std::uint64_t max_bytes,
                          bool first_batch_regardless);
   // The same, for a `limit` that is at most last_stable().
   Result<StableRange> read_stable(Offset from, Offset limit, std::uint64_t max_bytes,
                                   bool first_batch_regardless);
+  // The same, up to written(), for a follower. It may find gaps and no batch.
+  Result<CopyRange> read_copy(Offset from, std::uint64_t max_bytes);
   // The same, in memory, with checksums verified. At least one, if there is one.
   Result<std::vector<Batch>> read_batches(Offset from, Offset limit, std::uint64_t max_bytes);
+  // Those that begin below `to` and end at or after `from`, in the order of their markers.
+  Result<std::vector<AbortedTransaction>> aborted_between(Offset from, Offset to);
   // The first record at or after `time`, if it is below `limit`.
   Result<std::optional<TimedOffset>> find_time(Timestamp time, Offset limit);
   Timestamp max_timestamp() const;
@@ -170,8 +181,8 @@ class Log : public std::enable_shared_from_this<Log> {
   void request_trim(Offset offset);
   Result<void> trim(Offset offset);
 
-  // Drops, durably, the batch that holds `offset` and all after it. `offset` is at least floor().
-  // No appends meanwhile.
+  // Drops, durably, the batch or gap that holds `offset` and all after it. `offset` is at least
+  // floor(). No appends meanwhile.
   Result<void> truncate(Offset offset);
   // Drops everything, durably, and goes on from another log's origin. No appends meanwhile.
   Result<void> restart_at(const LogOrigin& origin);
@@ -189,6 +200,8 @@ class Log : public std::enable_shared_from_this<Log> {
   friend Committer;
   friend DataFolder;
   friend LogCutter;
+  friend Rewrite;
+  friend SegmentSwap;
 
   // Keeps the log from being idle.
   class Lease {
@@ -206,6 +219,8 @@ class Log : public std::enable_shared_from_this<Log> {
 
   Segments::const_iterator segment_holding(Offset offset) const;
   bool should_roll(const BatchHeader& header) const;
+  void skip_to(Offset offset);
+  void on_growth();
   void set_caching(bool wanted);
   void save_soon();
   void notify();
@@ -214,11 +229,13 @@ class Log : public std::enable_shared_from_this<Log> {
   void introduce();
 
   // In log_read.cpp.
-  template <class T>
-  Result<T> read_segment(Offset from, Offset limit, auto read_from);
+  Result<Segment::Run> read_segments(Offset from, Offset limit, auto read_from);
+  Result<std::vector<AbortedTransaction>> collect_aborted(Offset from, Offset to);
+  Error cut_under_reader() const;
   Error out_of_range(Offset offset) const;
   void notice_damage(const Segment& segment);
   void declare_damage(const Error& cause);
+  void forget_trimmed_damage();
 
   // The Committer's steps, in log_commit.cpp.
   Result<void> write();
@@ -229,12 +246,14 @@ class Log : public std::enable_shared_from_this<Log> {
   Result<void> sync_segments();
   Result<void> sync_segments_below(Offset target);
   void publish_synced(Offset offset);
+  void raise_held();
+  void on_gaps_saved();
+  Result<void> apply_saved_trim();
   bool has_news() const { return must_save_ && !stays_as_saved_ && readable_; }
   SavedLog as_last_saved() const;
   SavedLog capture();
   Result<void> flush(const SavedLog& captured);
   Result<void> on_saved(SavedLog saved);
-  Result<void> remove_files(const Segments& segments);
   void refuse_writes(const Error& reason);
 
   const Env& env_;
@@ -247,6 +266,8 @@ class Log : public std::enable_shared_from_this<Log> {
   Segments segments_;
   LeaderEpochs epochs_;
   Producers producers_;
+  UnstableTransactions unstable_;
+  CompactionMarks marks_;
   SavedLog saved_;  // As in the checkpoint.
   bool must_save_;
   // Checkpoints repeat what they last said of it, and leave its files alone.
@@ -264,12 +285,20 @@ class Log : public std::enable_shared_from_this<Log> {
   // The base of the newest segment whose name is known to be durable.
   Offset listed_;
 
+  std::vector<Offset> unsynced_markers_;
+  // Recovery stops at a gap that the checkpoint does not know, so nothing after it counts as held
+  // or synced. Where the first such gap begins, and the first that no checkpoint has even captured.
+  std::optional<Offset> unsaved_gap_;
+  std::optional<Offset> uncaptured_gap_;
+
   // What was written since the last sync, for as long as it is small enough for the journal.
   std::optional<JournalEntry> for_journal_;
 
   bool queued_for_write_ = false;
   bool queued_for_sync_ = false;
   bool cutting_ = false;
+  bool swapping_ = false;
+  std::uint64_t cuts_ = 0;
   bool files_are_void_ = false;
   bool introduced_ = false;
   int leases_ = 0;
@@ -278,6 +307,7 @@ class Log : public std::enable_shared_from_this<Log> {
   // Closed to its owner. The Committer still finishes what was appended.
   bool closed_as_damaged_ = false;
   bool condemned_ = false;
+  bool doubt_is_for_damage_ = false;
   std::optional<Offset> claimed_end_;
 
   Result<void> readable_;

@@ -28,11 +28,12 @@ Result<void> Log::write() {
     const Result<void> outcome = segment->write(unwritten);
     if (!outcome) return unless_retired(*segment, outcome);
     written_ = unwritten.end;
-    if (caching()) held_ = written_;
+    raise_held();
     keep_for_journal(unwritten.pieces);
   }
   notify();
-  if (!caching()) request_sync();
+  const bool has_marker = !unsynced_markers_.empty() && unsynced_markers_.front() < written_;
+  if (!caching() || has_marker) request_sync();
   return {};
 }
 
@@ -56,7 +57,7 @@ void Log::request_sync() {
 std::optional<JournalEntry> Log::take_journal_entry() {
   queued_for_sync_ = false;
   std::optional<JournalEntry> kept = std::exchange(for_journal_, JournalEntry{identity_.id});
-  if (!kept) return std::nullopt;
+  if (!kept || unsaved_gap_) return std::nullopt;
   JournalEntry entry = note_of(written_);
   entry.batches = std::move(kept->batches);
   return entry;
@@ -91,11 +92,22 @@ Result<void> Log::sync_segments_below(Offset target) {
 
 void Log::publish_synced(Offset offset) {
   invariant(offset <= written_, "only what is written is synced");
+  offset = std::min(offset, unsaved_gap_.value_or(offset));
   if (offset <= synced_ || !writable_) return;
   synced_ = offset;
-  held_ = std::max(held_, synced_);
+  unsynced_markers_.erase(unsynced_markers_.begin(),
+                          std::ranges::lower_bound(unsynced_markers_, synced_));
+  raise_held();
   tell({.kind = Fact::Kind::synced, .offset = synced_});
   notify();
+}
+
+void Log::raise_held() {
+  held_ = std::max(held_, synced_);
+  if (!caching()) return;
+  Offset cached = std::min(written_, unsaved_gap_.value_or(written_));
+  if (!unsynced_markers_.empty()) cached = std::min(cached, unsynced_markers_.front());
+  held_ = std::max(held_, cached);
 }
 
 SavedLog Log::as_last_saved() const {
@@ -107,6 +119,7 @@ SavedLog Log::as_last_saved() const {
 // As of end(), because that is where the producers' state stands.
 SavedLog Log::capture() {
   must_save_ = false;
+  uncaptured_gap_.reset();
   SavedLog saved{.id = identity_.id,
                  .topic = identity_.topic,
                  .name = identity_.name.topic,
@@ -116,6 +129,8 @@ SavedLog Log::capture() {
                  .committed = committed_,
                  .epochs = epochs_,
                  .producers = producers_.snapshot(),
+                 .unstable = unstable_,
+                 .marks = marks_,
                  .doubt = doubt_.capture(),
                  .truncating = cutting_,
                  .files_are_void = files_are_void_};
@@ -148,34 +163,36 @@ Result<void> Log::flush(const SavedLog& captured) {
 Result<void> Log::on_saved(SavedLog saved) {
   saved_ = std::move(saved);
   if (!readable_) return {};
+  if (unsaved_gap_) on_gaps_saved();
   publish_synced(saved_.end());
+  const Offset held_before = held_;
   const bool was_caching = caching();
   doubt_.on_saved(saved_.doubt);
-  if (caching() && !was_caching) {
-    held_ = written_;
-    notify();
-  }
+  raise_held();
+  if (held_ > held_before || (caching() && !was_caching)) notify();
+  return apply_saved_trim();
+}
 
-  // A cut may need what this trim would drop. It asks for the trim again when it is done.
+// What was written after the capture has not been journaled, nor reported if it was synced.
+void Log::on_gaps_saved() {
+  unsaved_gap_ = uncaptured_gap_;
+  for_journal_.reset();
+  if (written_ > saved_.end()) request_sync();
+}
+
+Result<void> Log::apply_saved_trim() {
+  // A cut or a swap may need what this trim would drop. It asks for the trim again when it is done.
   const Offset new_floor = saved_.segments.front().base;
-  if (cutting_ || (saved_.start <= start_ && new_floor <= floor())) return {};
+  if (cutting_ || swapping_ || (saved_.start <= start_ && new_floor <= floor())) return {};
   start_ = std::max(start_, saved_.start);
   producers_.on_trim(start_);
   const Segments trimmed(segments_.cbegin(), segment_holding(new_floor));
   segments_.erase(segments_.begin(), segments_.begin() + std::ssize(trimmed));
   epochs_.forget_before(floor() - 1);
+  for (const auto& segment : trimmed) segment->retire();
+  forget_trimmed_damage();
   notify();
-  return remove_files(trimmed);
-}
-
-Result<void> Log::remove_files(const Segments& segments) {
-  for (const auto& segment : segments) segment->retire();
-  for (const auto& segment : segments) {
-    for (const std::string_view suffix : segment_suffixes) {
-      const std::string path = path_in(folder_, segment_file_name(segment->base(), suffix));
-      TRY(await(env_, env_.disk.remove(path)));
-    }
-  }
+  for (const auto& segment : trimmed) TRY(remove_segment(env_, folder_, segment->base()));
   return {};
 }
 

@@ -14,6 +14,7 @@ Result<void> LogCutter::run(Log& log, Job job) {
   log.cutting_ = true;
   const Promise<void> done;
   log.committer_.spawn([kept = log.shared_from_this(), job = std::move(job), done] {
+    wait(kept->env_, kept->idle_, [&] { return !kept->swapping_; });
     LogCutter cutter{*kept};
     done.complete(cutter.conclude(job(cutter)));
   });
@@ -75,7 +76,9 @@ Result<void> LogCutter::drop_damage() {
   }
   for (auto dropped = std::reverse_iterator{bad + 1}; dropped != segments.rend(); ++dropped) {
     Result<Stump> stump = stump_at_base(**dropped);
-    if (stump.code() != ErrorCode::corrupt_message) return cut_to(TRY(std::move(stump)));
+    if (stump.code() == ErrorCode::corrupt_message) continue;
+    if (stump) stump->segment->forget_notes();
+    return cut_to(TRY(std::move(stump)));
   }
   return start_afresh({});
 }
@@ -94,22 +97,26 @@ Result<LogCutter::Stump> LogCutter::stump_at_base(Segment& segment) {
 // Replays the segment that holds `offset`: from the checkpoint if that lies before, or else all.
 Result<LogCutter::Stump> LogCutter::stump_below(Offset offset) {
   const std::shared_ptr<Segment> old = *log_.segment_holding(offset);
+  const std::vector<Gap> gaps = TRY(old->gaps_between(offset, offset + 1));
+  if (!gaps.empty()) offset = gaps.front().from;
   const SavedLog& saved = log_.saved_;
   const bool resumes =
       saved.segments.back().base == old->base() && saved.end() <= offset && !old->damage();
   Stump stump =
       resumes ? Stump{old->as_it_was(saved.segments.back()), {env_.safeguards, saved.producers}}
               : TRY(stump_at_base(*old));
-  if (stump.segment->end() == offset) return stump;
 
   bool arrived = false;
-  const auto take_in = [&](const BatchHeader& header) {
-    arrived = header.next_offset() > offset;
-    if (arrived || !log_.epochs_.agree_with(header)) return false;
-    stump.producers.record(header, env_.clock.wall());
+  const auto replay = [&](const Batch& batch) {
+    arrived = batch.header.next_offset() > offset;
+    if (arrived || !log_.epochs_.agree_with(batch.header)) return false;
+    stump.producers.record(batch, env_.clock.wall());
     return true;
   };
-  TRY(old->noting_damage(stump.segment->scan(log_.settings_.index_interval, take_in)));
+  if (stump.segment->end() < offset && !old->empty()) {
+    TRY(old->noting_damage(stump.segment->scan(log_.settings_.index_interval, replay)));
+  }
+  TRY(old->noting_damage(stump.segment->settle_notes(offset)));
   if (arrived || stump.segment->end() == offset) return stump;
   return old->bad_batch_at(stump.segment->summary().size);
 }
@@ -120,6 +127,8 @@ Result<void> LogCutter::cut_to(Stump stump) {
   log_.tell({.kind = Fact::Kind::cut, .offset = last->end()});
   replace_tail(last, last->base());
   log_.epochs_.forget_from(last->end());
+  log_.unstable_.on_cut(last->end());
+  log_.marks_.compacted_below = std::min(log_.marks_.compacted_below, last->end());
   if (env_.safeguards.guard_against(Safeguard::snapshot_outlives_truncation)) {
     log_.producers_ = std::move(stump.producers);
   }
@@ -131,6 +140,9 @@ Result<void> LogCutter::cut_to(Stump stump) {
     return await(env_, env_.disk.sync_directory(log_.folder_));
   };
   TRY(change_files(cut_files));
+  // Only now, since a crash could have brought back some of a compacted tail.
+  log_.marks_.lower_to(last->end());
+  if (log_.marks_ != log_.saved_.marks) log_.save_soon();
   log_.roll();
   log_.must_save_ = true;
   return {};
@@ -146,6 +158,10 @@ Result<void> LogCutter::start_afresh(const LogOrigin& origin) {
   log_.start_ = log_.trim_to_ = log_.synced_in_place_ = origin.offset;
   log_.producers_ = {env_.safeguards, origin.producers};
   log_.epochs_ = {};
+  log_.unstable_ = {};
+  log_.marks_ = {};
+  log_.unsynced_markers_.clear();
+  log_.unsaved_gap_.reset();
   if (origin.offset.value > 0 && origin.epoch_before.known()) {
     log_.epochs_.record(origin.epoch_before, origin.offset - 1);
   }
@@ -175,6 +191,8 @@ void LogCutter::replace_tail(std::shared_ptr<Segment> last, Offset from) {
                          &log_.synced_in_place_}) {
     *offset = std::min(*offset, end);
   }
+  std::erase_if(log_.unsynced_markers_, [&](Offset marker) { return marker >= end; });
+  ++log_.cuts_;
   log_.written_ = end;
   log_.for_journal_ = JournalEntry{log_.identity_.id};
   log_.claimed_end_.reset();

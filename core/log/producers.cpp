@@ -2,11 +2,17 @@
 
 #include <algorithm>
 
+#include "core/record/marker.hpp"
+
 namespace reprise {
 namespace {
 
 // As many as a producer may have in flight.
 constexpr std::size_t remembered_batches = 5;
+
+bool has_sequence(const BatchHeader& header) {
+  return header.base_sequence >= 0 && !header.is_control();
+}
 
 // Sequences wrap from 2^31-1 to 0.
 std::int32_t sequence_after(const RecentBatch& batch) {
@@ -28,7 +34,15 @@ std::optional<RecentBatch> original_of(const BatchHeader& header, const Producer
 
 Producers::Producers(Safeguards safeguards, const ProducerSnapshot& snapshot)
     : safeguards_(safeguards), highest_forgotten_(snapshot.highest_forgotten) {
-  for (const ProducerState& producer : snapshot.producers) producers_[producer.id] = producer;
+  for (const ProducerState& producer : snapshot.producers) {
+    producers_[producer.id] = producer;
+    if (producer.transaction_start.known()) open_.emplace(producer.transaction_start, producer.id);
+  }
+}
+
+const ProducerState* Producers::find(ProducerId id) const {
+  const auto found = producers_.find(id);
+  return found == producers_.end() ? nullptr : &found->second;
 }
 
 Result<std::optional<RecentBatch>> Producers::check(const BatchHeader& header,
@@ -36,7 +50,7 @@ Result<std::optional<RecentBatch>> Producers::check(const BatchHeader& header,
   if (!header.producer_id.known()) return std::nullopt;
   const auto found = producers_.find(header.producer_id);
   if (found == producers_.end()) {
-    if (header.producer_id >= inherited) TRY(check_unknown(header));
+    if (has_sequence(header) && header.producer_id >= inherited) TRY(check_unknown(header));
     return std::nullopt;
   }
 
@@ -45,11 +59,13 @@ Result<std::optional<RecentBatch>> Producers::check(const BatchHeader& header,
     return fail(ErrorCode::invalid_producer_epoch, "producer {} has moved on from epoch {} to {}",
                 producer.id, header.producer_epoch, producer.epoch);
   }
+  if (!has_sequence(header)) return std::nullopt;
   const bool same_epoch = header.producer_epoch == producer.epoch;
   if (same_epoch && safeguards_.guard_against(Safeguard::retry_not_recognised)) {
     if (const auto original = original_of(header, producer)) return original;
   }
-  const std::int32_t expected = same_epoch ? sequence_after(producer.batches.back()) : 0;
+  const bool goes_on = same_epoch && !producer.batches.empty();
+  const std::int32_t expected = goes_on ? sequence_after(producer.batches.back()) : 0;
   if (header.base_sequence == expected) return std::nullopt;
   return fail(ErrorCode::out_of_order_sequence_number, "producer {} sent sequence {}, not {}",
               header.producer_id, header.base_sequence, expected);
@@ -65,23 +81,59 @@ Result<void> Producers::check_unknown(const BatchHeader& header) const {
               header.producer_id, header.base_sequence);
 }
 
-void Producers::record(const BatchHeader& header, Timestamp now) {
-  if (!header.producer_id.known()) return;
+std::optional<EndedTransaction> Producers::record(const Batch& batch, Timestamp now) {
+  const BatchHeader& header = batch.header;
+  if (!header.producer_id.known()) return std::nullopt;
   ProducerState& producer = producers_[header.producer_id];
+  producer.id = header.producer_id;
+  producer.last_seen = now;
+  if (header.is_control()) return record_marker(producer, batch);
+  record_data(producer, header);
+  return std::nullopt;
+}
+
+void Producers::record_data(ProducerState& producer, const BatchHeader& header) {
   if (producer.epoch != header.producer_epoch) producer.batches.clear();
+  producer.epoch = header.producer_epoch;
+  if (header.is_transactional() && header.record_count > 0 && !producer.transaction_start.known()) {
+    producer.transaction_start = header.base_offset;
+    open_.emplace(header.base_offset, producer.id);
+  }
+  if (!has_sequence(header)) return;
   if (producer.batches.size() == remembered_batches) {
     producer.batches.erase(producer.batches.begin());
   }
-  producer.id = header.producer_id;
-  producer.epoch = header.producer_epoch;
-  producer.last_seen = now;
   producer.batches.push_back(
       {header.base_sequence, header.last_offset_delta, header.base_offset, header.max_timestamp});
 }
 
+// Compaction leaves a marker's header alone only when none of its records is left to hide.
+std::optional<EndedTransaction> Producers::record_marker(ProducerState& producer,
+                                                         const Batch& batch) {
+  const Offset offset = batch.header.base_offset;
+  const std::optional<Marker> marker = read_marker(batch);
+  if (batch.header.producer_epoch > producer.epoch) {
+    producer.epoch = batch.header.producer_epoch;
+    producer.batches.clear();
+  }
+  producer.last_marker = offset;
+  if (marker) {
+    producer.coordinator_epoch = std::max(producer.coordinator_epoch, marker->coordinator_epoch);
+  }
+  if (!producer.transaction_start.known()) return std::nullopt;
+
+  EndedTransaction ended{std::exchange(producer.transaction_start, Offset{}), offset};
+  open_.erase({ended.first, producer.id});
+  if (marker && !marker->commits) {
+    const Offset decided_below = open_.empty() ? offset + 1 : oldest_open();
+    ended.abort = AbortNote{producer.id, ended.first, offset, decided_below};
+  }
+  return ended;
+}
+
 bool Producers::forget_where(auto is_due) {
   const auto forget = [&](const auto& entry) {
-    if (!is_due(entry.second)) return false;
+    if (entry.second.transaction_start.known() || !is_due(entry.second)) return false;
     highest_forgotten_ = std::max(highest_forgotten_, entry.first);
     return true;
   };
@@ -98,7 +150,8 @@ bool Producers::expire(Timestamp now, std::chrono::milliseconds lifetime) {
 void Producers::on_trim(Offset start) {
   if (safeguards_.guard_against(Safeguard::producer_state_dropped)) return;
   forget_where([&](const ProducerState& producer) {
-    return producer.batches.back().next_offset() <= start;
+    return producer.last_marker < start &&
+           (producer.batches.empty() || producer.batches.back().next_offset() <= start);
   });
 }
 

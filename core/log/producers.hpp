@@ -3,9 +3,11 @@
 #include <chrono>
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "core/env/safeguards.hpp"
+#include "core/log/ended_transactions.hpp"
 #include "core/log/sealed.hpp"
 #include "core/record/batch.hpp"
 
@@ -62,7 +64,8 @@ struct ProducerSnapshot {
   }
 };
 
-// What one log knows of its idempotent producers: a state machine over the batches' headers.
+// What one log knows of its producers and their open transactions: a state machine over its
+// batches.
 class Producers {
  public:
   Producers(Safeguards safeguards, const ProducerSnapshot& snapshot);
@@ -71,14 +74,19 @@ class Producers {
   // Null if it is not known here.
   const ProducerState* find(ProducerId id) const;
 
+  // Where the oldest open transaction begins; none if there is none.
+  Offset oldest_open() const { return open_.empty() ? Offset{} : open_.begin()->first; }
+
   // An error if the batch must be refused; the original if it is a retry; else nothing. The state
-  // of producers below `inherited` may have been deleted with an earlier log.
+  // of producers below `inherited` may have been deleted with an earlier log. Of a marker, and of
+  // a batch with no sequence, only the epoch is checked.
   Result<std::optional<RecentBatch>> check(const BatchHeader& header,
                                            ProducerId inherited = {0}) const;
-  // The batch is in the log, with its offsets.
-  void record(const BatchHeader& header, Timestamp now);
+  // The batch is in the log, with its offsets. One with no records opens no transaction. Returns
+  // the transaction that it ends, if it does.
+  std::optional<EndedTransaction> record(const Batch& batch, Timestamp now);
 
-  // Returns whether any was forgotten.
+  // Returns whether any was forgotten. One with an open transaction never is.
   bool expire(Timestamp now, std::chrono::milliseconds lifetime);
   void on_trim(Offset start);
 
@@ -86,10 +94,13 @@ class Producers {
 
  private:
   Result<void> check_unknown(const BatchHeader& header) const;
+  void record_data(ProducerState& producer, const BatchHeader& header);
+  std::optional<EndedTransaction> record_marker(ProducerState& producer, const Batch& batch);
   bool forget_where(auto is_due);
 
   Safeguards safeguards_;
   std::map<ProducerId, ProducerState> producers_;
+  std::set<std::pair<Offset, ProducerId>> open_;
   // No producer with a greater id has ever been forgotten here.
   ProducerId highest_forgotten_;
 };

@@ -6,7 +6,9 @@
 #include <span>
 
 #include "core/env/wait.hpp"
+#include "core/log/listing.hpp"
 #include "core/log/segment_files.hpp"
+#include "core/log/segment_swap.hpp"
 
 namespace reprise {
 namespace {
@@ -69,6 +71,8 @@ LogContents contents_as_saved(OpenFiles& open_files, const std::string& folder,
   LogContents contents{.saved = saved,
                        .epochs = saved.epochs,
                        .producers = {open_files.env().safeguards, saved.producers},
+                       .unstable = saved.unstable,
+                       .marks = saved.marks,
                        .differs_from_saved = saved.truncating || saved.unvouched ||
                                              saved.doubt.runs_cached || saved.doubt.stands ||
                                              saved.synced != saved.end() ||
@@ -80,44 +84,6 @@ LogContents contents_as_saved(OpenFiles& open_files, const std::string& folder,
   }
   return contents;
 }
-
-// A log's folder, as it was found.
-class Listing {
- public:
-  explicit Listing(const std::vector<DirectoryEntry>& entries) {
-    for (const DirectoryEntry& entry : entries) {
-      const std::optional<Offset> base = base_of_segment_file(entry.name);
-      if (!base) continue;
-      sizes_[entry.name] = entry.size;
-      if (entry.name.ends_with(records_suffix)) bases_.insert(*base);
-    }
-  }
-
-  const std::set<Offset>& bases() const { return bases_; }
-
-  bool has_files_outside(Offset first, Offset last) const {
-    return std::ranges::any_of(sizes_, [&](const auto& file) {
-      const Offset base = *base_of_segment_file(file.first);
-      return base < first || base > last;
-    });
-  }
-
-  std::uint64_t size_of(Offset base, std::string_view suffix) const {
-    const auto found = sizes_.find(segment_file_name(base, suffix));
-    return found == sizes_.end() ? 0 : found->second;
-  }
-
-  bool has_indexes_of(const SegmentSummary& segment) const {
-    return size_of(segment.base, offset_index_suffix) >=
-               segment.offset_entries * SparseIndex::offset_entry_size &&
-           size_of(segment.base, time_index_suffix) >=
-               segment.time_entries * SparseIndex::time_entry_size;
-  }
-
- private:
-  std::set<Offset> bases_;
-  std::map<std::string, std::uint64_t> sizes_;
-};
 
 SavedLog starting_point(const LogIdentity& log, const Evidence& evidence, const Listing& listing) {
   const std::set<Offset>& bases = listing.bases();
@@ -174,6 +140,9 @@ class Recovery {
     TRY(check_against_claim());
     if (saved().unvouched) TRY(check_nothing_is_cut(left_over));
     TRY(remove_other_segments());
+    for (const auto& segment : segments()) {
+      if (listing_.has_stale_notes_of(segment->summary())) TRY(segment->drop_stale_notes());
+    }
     if (left_over > 0) TRY(cut_tail(left_over));
     if (segments().back()->end() != saved().end()) found_.contents.differs_from_saved = true;
     return {};
@@ -200,38 +169,70 @@ class Recovery {
       return segment->mark_damaged(fmt::format("{} has {} of the {} bytes that were synced",
                                                segment->path(), size, summary.size));
     }
-    if (listing_.has_indexes_of(summary)) return {};
+    if (summary.rewrite != 0 && size > summary.size && segment != segments().back()) {
+      return segment->mark_damaged(fmt::format("{} is from before a compaction", segment->path()));
+    }
+    if (!listing_.has_gaps_of(summary)) {
+      return segment->mark_damaged(fmt::format("{} lacks the notes of its gaps", segment->path()));
+    }
+    if (listing_.has_indexes_of(summary) && listing_.has_aborts_of(summary)) return {};
 
-    env_.log.info("rebuilding the indexes of {}", segment->path());
-    const std::shared_ptr<Segment> rebuilt = segment->as_it_was(summary.emptied());
-    const auto is_as_saved = [&](const BatchHeader& header) {
-      return header.base_offset < summary.end && saved().epochs.agree_with(header);
-    };
-    TRY(segment->noting_damage(rebuilt->scan(recovered_index_interval, is_as_saved)));
-    if (rebuilt->end() != summary.end) return segment->bad_batch_at(rebuilt->summary().size);
-    segment = rebuilt;
+    segment = TRY(segment->noting_damage(rebuild_companions(*segment)));
     if (segment != segments().back()) segment->finish();
     found_.contents.differs_from_saved = true;
     return segment->flush_companions();
+  }
+
+  Result<std::shared_ptr<Segment>> rebuild_companions(Segment& segment) {
+    env_.log.info("rebuilding the indexes of {}", segment.path());
+    const SegmentSummary& summary = segment.summary();
+    std::shared_ptr<Segment> rebuilt = segment.as_it_was(summary.emptied());
+    std::optional<Producers> producers;
+    if (!listing_.has_aborts_of(summary)) {
+      producers.emplace(env_.safeguards, TRY(segment.producers_at_base()));
+      rebuilt->forget_aborts();
+    }
+
+    TRY(rebuilt->scan(recovered_index_interval, [&](const Batch& batch) {
+      const BatchHeader& header = batch.header;
+      if (header.base_offset >= summary.end || !saved().epochs.agree_with(header)) return false;
+      const auto ended = producers ? producers->record(batch, Timestamp{}) : std::nullopt;
+      if (ended && ended->abort) rebuilt->note_abort(*ended->abort);
+      return true;
+    }));
+    TRY(rebuilt->settle_notes(summary.end));
+    if (rebuilt->end() != summary.end) return segment.bad_batch_at(rebuilt->summary().size);
+    return rebuilt;
   }
 
   // Returns the bytes after the last good batch, in that batch's segment.
   Result<std::uint64_t> scan_unsaved() {
     for (;;) {
       Segment& last = *segments().back();
+      if (saved().unvouched) last.believe_gaps(listing_.size_of(last.base(), gaps_suffix));
       std::uint64_t left_over = 0;
       if (listing_.size_of(last.base(), records_suffix) > last.summary().size) {
         TRY(last.distrust_cache());
         left_over = TRY(last.scan(recovered_index_interval,
-                                  [&](const BatchHeader& header) { return take_in(header); }));
+                                  [&](const Batch& batch) { return take_in(batch); }));
       }
-      if (left_over > 0 || last.empty() || !listing_.bases().contains(last.end())) return left_over;
+      if (saved().unvouched) TRY(take_in_gaps(last));
+      if (left_over > 0 || last.blank() || !listing_.bases().contains(last.end())) return left_over;
       add_segment();
     }
   }
 
+  // Whatever else compaction dropped is not on record, so this assumes the worst.
+  Result<void> take_in_gaps(Segment& segment) {
+    TRY(segment.settle_notes(GapCursor::no_limit));
+    if (segment.summary().gaps.count == 0) return {};
+    found_.contents.marks.raise_to({.sparse_below = segment.end(), .purged_below = segment.end()});
+    return {};
+  }
+
   // A batch's checksum covers neither its epoch nor its being the batch that was last written here.
-  bool take_in(const BatchHeader& header) {
+  bool take_in(const Batch& batch) {
+    const BatchHeader& header = batch.header;
     LogContents& contents = found_.contents;
     const auto copy = journaled_.find(header.base_offset);
     if (copy != journaled_.end() && copy->second.header != header) return false;
@@ -239,7 +240,10 @@ class Recovery {
     if (epoch_is_known && !saved().epochs.agree_with(header)) return false;
     if (header.leader_epoch < contents.epochs.latest().epoch) return false;
     contents.epochs.record(header.leader_epoch, header.base_offset);
-    contents.producers.record(header, env_.clock.wall());
+    if (const auto ended = contents.producers.record(batch, env_.clock.wall())) {
+      contents.unstable.add(*ended);
+      if (ended->abort) segments().back()->note_abort(*ended->abort);
+    }
     return true;
   }
 
@@ -290,14 +294,16 @@ class Recovery {
         last.path(), last.summary().size));
   }
 
-  // Those that a trim had let go, and those beyond a gap.
+  // Those that a trim had let go or a swap has replaced, those beyond a hole, and unused rewrites.
   Result<void> remove_other_segments() {
-    const Offset first = segments().front()->base();
-    const Offset last = segments().back()->base();
-    if (!listing_.has_files_outside(first, last)) return {};
+    std::set<Offset> bases;
+    for (const auto& segment : segments()) bases.insert(segment->base());
+    const std::vector<std::string> others = listing_.files_besides(bases);
+    if (others.empty()) return {};
     env_.probes.reached("recovery removes a segment");
-    TRY(remove_segments_outside(env_, folder_, first, last));
-    return {};
+    for (const std::string& name : others)
+      TRY(await(env_, env_.disk.remove(path_in(folder_, name))));
+    return await(env_, env_.disk.sync_directory(folder_));
   }
 
   Result<void> cut_tail(std::uint64_t left_over) {
@@ -337,7 +343,10 @@ SavedLog remember_absent(const Evidence& evidence) {
 Result<Recovered> recover_log(OpenFiles& open_files, const std::string& folder,
                               const LogIdentity& log, const Evidence& evidence) {
   const Env& env = open_files.env();
-  const Listing listing{TRY(await(env, env.disk.list(folder)))};
+  std::vector<DirectoryEntry> entries = TRY(await(env, env.disk.list(folder)));
+  const bool renamed = evidence.saved && TRY(finish_swaps(env, folder, *evidence.saved, entries));
+  if (renamed) entries = TRY(await(env, env.disk.list(folder)));
+  const Listing listing{entries};
   const SavedLog saved = starting_point(log, evidence, listing);
   return Recovery{open_files, folder, listing, saved}.run();
 }

@@ -11,18 +11,20 @@
 
 namespace reprise {
 
-Segment::Segment(OpenFiles& open_files, const std::string& folder, const SegmentSummary& summary)
+Segment::Segment(OpenFiles& open_files, const std::string& folder, const SegmentSummary& summary,
+                 std::string_view staging)
     : env_(open_files.env()),
       open_files_(open_files),
       folder_(folder),
       summary_(summary),
-      file_(open_files, path_in(folder, segment_file_name(summary.base, records_suffix))),
-      offset_index_(open_files,
-                    path_in(folder, segment_file_name(summary.base, offset_index_suffix)),
+      file_(open_files, segment_path(folder, base(), records_suffix, staging)),
+      offset_index_(open_files, segment_path(folder, base(), offset_index_suffix, staging),
                     SparseIndex::offset_entry_size, summary.offset_entries),
-      time_index_(open_files, path_in(folder, segment_file_name(summary.base, time_index_suffix)),
+      time_index_(open_files, segment_path(folder, base(), time_index_suffix, staging),
                   SparseIndex::time_entry_size, summary.time_entries),
-      producers_path_(path_in(folder, segment_file_name(summary.base, producers_suffix))),
+      gaps_(open_files, segment_path(folder, base(), gaps_suffix, staging), summary.gaps),
+      aborts_(open_files, segment_path(folder, base(), aborts_suffix, staging), summary.aborts),
+      producers_path_(segment_path(folder, base(), producers_suffix)),
       written_size_(summary.size),
       written_end_(summary.end) {
   trusted_.add(summary.size, std::numeric_limits<std::uint64_t>::max());
@@ -38,6 +40,10 @@ std::shared_ptr<Segment> Segment::successor(const Producers& producers) {
 std::shared_ptr<Segment> Segment::as_it_was(const SegmentSummary& earlier) const {
   auto other = std::make_shared<Segment>(open_files_, folder_, earlier);
   other->unflushed_producers_ = unflushed_producers_;
+  other->gaps_.take_over(gaps_);
+  other->aborts_.take_over(aborts_);
+  other->summary_.oldest_aborted = summary_.oldest_aborted;
+  other->count_notes();
   return other;
 }
 
@@ -70,7 +76,7 @@ void Segment::account_for(const BatchHeader& header, std::int64_t index_interval
     summary_.first_append = summary_.last_append;
     summary_.first_timestamp = header.max_timestamp;
   }
-  if (header.max_timestamp > summary_.max_timestamp) {
+  if (header.record_count > 0 && header.max_timestamp > summary_.max_timestamp) {
     summary_.max_timestamp = header.max_timestamp;
     summary_.max_timestamp_offset = header.last_offset();
   }
@@ -109,8 +115,10 @@ Segment::Unwritten Segment::take_unwritten() {
 Result<void> Segment::write(const Unwritten& unwritten) {
   invariant(unwritten.position == written_size_, "a segment has one write under way");
   const std::size_t size = total_size(unwritten.pieces);
-  const auto file = TRY(file_.open(written_size_ == 0 ? Open::or_create : Open::existing));
-  TRY(await(env_, file->write(unwritten.position, unwritten.pieces)));
+  if (size > 0) {
+    const auto file = TRY(file_.open(written_size_ == 0 ? Open::or_create : Open::existing));
+    TRY(await(env_, file->write(unwritten.position, unwritten.pieces)));
+  }
   written_size_ += size;
   written_end_ = unwritten.end;
   return {};
@@ -136,24 +144,47 @@ Result<void> Segment::distrust_cache() {
 Result<void> Segment::flush_companions() {
   TRY(offset_index_.flush(!finished_));
   TRY(time_index_.flush(!finished_));
+  TRY(gaps_.flush(!finished_));
+  TRY(aborts_.flush(!finished_));
   if (unflushed_producers_.empty()) return {};
   TRY(write_whole_file(env_, producers_path_, unflushed_producers_));
   unflushed_producers_ = {};
   return {};
 }
 
+void Segment::inherit_times(const SegmentSummary& first, const SegmentSummary& last) {
+  summary_.first_append = first.first_append;
+  summary_.last_append = last.last_append;
+}
+
+Result<void> Segment::unstage() {
+  const auto lasting = [&](std::string_view suffix) {
+    return segment_path(folder_, base(), suffix);
+  };
+  const auto unstage_notes = [&](auto& notes, std::string_view suffix) {
+    if (notes.tally().count > 0) return notes.file().rename(lasting(suffix));
+    return await(env_, env_.disk.remove(lasting(suffix)));
+  };
+  TRY(file_.rename(lasting(records_suffix)));
+  TRY(offset_index_.file().rename(lasting(offset_index_suffix)));
+  TRY(time_index_.file().rename(lasting(time_index_suffix)));
+  TRY(unstage_notes(gaps_, gaps_suffix));
+  return unstage_notes(aborts_, aborts_suffix);
+}
+
 Result<std::uint64_t> Segment::scan(std::int64_t index_interval,
-                                    const std::function<bool(const BatchHeader&)>& accept) {
+                                    const std::function<bool(const Batch&)>& accept) {
   const auto file = TRY(file_.open());
   const std::uint64_t file_size = TRY(await(env_, file->size()));
   const std::uint64_t unknown = file_size - std::min<std::uint64_t>(file_size, summary_.size);
-  BatchReader reader{env_, {file, summary_.size, unknown}, summary_.end};
+  BatchReader reader{env_, {file, summary_.size, unknown}, summary_.end, gaps_};
   for (bool goes_on = true; goes_on;) {
     const std::vector<Batch> batches = TRY(noting_damage(reader.next()));
     goes_on = !batches.empty();
     for (const Batch& batch : batches) {
-      goes_on = accept(batch.header);
+      goes_on = accept(batch);
       if (!goes_on) break;
+      summary_.end = batch.header.base_offset;
       account_for(batch.header, index_interval);
     }
   }
@@ -163,6 +194,7 @@ Result<std::uint64_t> Segment::scan(std::int64_t index_interval,
 }
 
 Result<void> Segment::cut() {
+  TRY(drop_stale_notes());
   if (empty()) {
     file_.close();
     return await(env_, env_.disk.remove(path()));
@@ -175,8 +207,10 @@ Result<void> Segment::cut() {
 
 void Segment::retire() {
   file_.retire();
-  offset_index_.retire();
-  time_index_.retire();
+  offset_index_.file().retire();
+  time_index_.file().retire();
+  gaps_.file().retire();
+  aborts_.file().retire();
 }
 
 }  // namespace reprise

@@ -1,31 +1,33 @@
 // How a Segment makes sure of the bytes that it hands out. A batch's checksum covers neither its
-// offset, its length nor its epoch. The first must follow from the batch before, the second decides
-// what the checksum is taken of, and the third is compared with the log's own record of its epochs.
+// offset, its length nor its epoch. The first must follow from the batch or gap before, the second
+// decides what the checksum is taken of, and the third is compared with the log's own record of its
+// epochs.
 #include "core/log/batch_reader.hpp"
 #include "core/log/segment.hpp"
 
 namespace reprise {
 
-Result<FileRange> Segment::read(const Selection& selection, const LeaderEpochs& epochs) {
+Result<Segment::Run> Segment::read(const Selection& selection, const LeaderEpochs& epochs) {
   Run run = TRY(locate(selection, epochs));
   FileRange& range = run.range;
-  if (range.size == 0 || trusted_.covers(range.position, range.position + range.size)) return range;
+  if (range.size == 0 || trusted_.covers(range.position, range.position + range.size)) return run;
 
   env_.probes.reached("old bytes are checked before they are served");
   range.size = TRY(check(run, epochs, [](const Batch&) {}));
-  return range;
+  return run;
 }
 
-Result<std::vector<Batch>> Segment::read_batches(const Selection& selection,
-                                                 const LeaderEpochs& epochs) {
-  const Run run = TRY(locate(selection, epochs));
-  std::vector<Batch> batches;
-  TRY(check(run, epochs, [&](const Batch& batch) { batches.push_back(batch); }));
-  return batches;
+Result<Segment::Run> Segment::read_batches(const Selection& selection, const LeaderEpochs& epochs,
+                                           std::vector<Batch>& batches) {
+  Run run = TRY(locate(selection, epochs));
+  run.range.size = TRY(check(run, epochs, [&](const Batch& batch) { batches.push_back(batch); }));
+  return run;
 }
 
 Result<void> Segment::scrub(const LeaderEpochs& epochs, const BatchVisitor& visit) {
   TRY(producers_at_base());
+  TRY(noting_damage(gaps_.scrub()));
+  TRY(noting_damage(aborts_.scrub()));
   if (written_size_ == 0) return {};
   const auto file = TRY(file_.open());
   TRY(check({{file, 0, written_size_}, base()}, epochs, visit));
@@ -35,7 +37,7 @@ Result<void> Segment::scrub(const LeaderEpochs& epochs, const BatchVisitor& visi
 // Returns how many of the run's first bytes are good. It is an error if there are none.
 Result<std::uint64_t> Segment::check(const Run& run, const LeaderEpochs& epochs,
                                      const BatchVisitor& visit) {
-  BatchReader reader{env_, run.range, run.first};
+  BatchReader reader{env_, run.range, run.first, gaps_};
   std::uint64_t good = 0;
   for (bool sound = true; sound && good < run.range.size && !retired();) {
     const std::vector<Batch> batches = TRY(noting_damage(reader.next()));

@@ -6,9 +6,19 @@
 #include "core/log/sealed.hpp"
 
 namespace reprise {
+namespace {
+
+constexpr std::string_view staged_suffix = ".staged";
+
+}  // namespace
 
 std::string segment_file_name(Offset base, std::string_view suffix) {
   return fmt::format("{:020}{}", base.value, suffix);
+}
+
+std::string segment_path(std::string_view folder, Offset base, std::string_view suffix,
+                         std::string_view staging) {
+  return path_in(folder, segment_file_name(base, suffix).append(staging));
 }
 
 std::optional<Offset> base_of_segment_file(std::string_view name) {
@@ -18,6 +28,26 @@ std::optional<Offset> base_of_segment_file(std::string_view name) {
     if (base.known() && name == segment_file_name(base, suffix)) return base;
   }
   return std::nullopt;
+}
+
+std::string staging_of(std::uint64_t rewrite) {
+  return fmt::format(".{:016x}{}", rewrite, staged_suffix);
+}
+
+bool is_staged(std::string_view name) {
+  return name.ends_with(staged_suffix) && base_of_segment_file(lasting_name_of(name));
+}
+
+std::string lasting_name_of(std::string_view staged_name) {
+  return std::string{staged_name.substr(0, staged_name.size() - staging_of(0).size())};
+}
+
+Result<void> remove_segment(const Env& env, const std::string& folder, Offset base,
+                            std::string_view staging) {
+  for (const std::string_view suffix : segment_suffixes) {
+    TRY(await(env, env.disk.remove(segment_path(folder, base, suffix, staging))));
+  }
+  return {};
 }
 
 Result<bool> remove_segments_outside(const Env& env, const std::string& folder, Offset first,

@@ -26,6 +26,8 @@ Result<std::optional<Offset>> batch_ending_at(FileCursor& cursor, Offset last_of
 Result<std::optional<Segment::Located>> Segment::walk(const SparseIndex::Predicate& is_before,
                                                       const Wanted& wanted) {
   const std::uint32_t size = written_size_;
+  const Offset written_end = written_end_;
+  if (size == 0) return std::nullopt;
   const auto entry = TRY(offset_index_.last_where(
       [&](const IndexEntry& candidate) { return candidate.value < size && is_before(candidate); }));
   const auto file = TRY(file_.open());
@@ -40,7 +42,9 @@ Result<std::optional<Segment::Located>> Segment::walk(const SparseIndex::Predica
     next = base();
   }
 
+  GapCursor gaps{gaps_};
   while (cursor->remaining() > 0) {
+    next = TRY(noting_damage(gaps.past(*next)));
     const Bytes bytes = TRY(noting_damage(cursor->peek(BatchHeader::encoded_size)));
     const Result<BatchHeader> header = parse_header(bytes.view());
     if (!header || header->size() > cursor->remaining() || header->base_offset != *next) {
@@ -51,24 +55,23 @@ Result<std::optional<Segment::Located>> Segment::walk(const SparseIndex::Predica
     if (wanted(batch)) return batch;
     cursor->skip(header->size());
   }
+  next = TRY(noting_damage(gaps.past(*next, written_end)));
+  if (*next != written_end) return mark_damaged(fmt::format("{} ends early", path()));
   return std::nullopt;
 }
 
-Result<Segment::Located> Segment::must_exist(Result<std::optional<Located>> found) {
-  const std::optional<Located> batch = TRY(std::move(found));
-  if (!batch) return mark_damaged(fmt::format("{} ends early", path()));
-  return *batch;
-}
-
-Result<Segment::Located> Segment::batch_holding(Offset offset) {
-  return must_exist(
-      walk([&](const IndexEntry& entry) { return base() + entry.key <= offset; },
-           [&](const Located& batch) { return batch.header.last_offset() >= offset; }));
+// The one that holds `offset`, or else the next. None if a gap reaches from there to the end.
+Result<std::optional<Segment::Located>> Segment::batch_from(Offset offset) {
+  return walk([&](const IndexEntry& entry) { return base() + entry.key <= offset; },
+              [&](const Located& batch) { return batch.header.last_offset() >= offset; });
 }
 
 Result<Segment::Located> Segment::batch_across(std::uint64_t position) {
-  return must_exist(walk([&](const IndexEntry& entry) { return entry.value <= position; },
-                         [&](const Located& batch) { return batch.end() > position; }));
+  const std::optional<Located> found =
+      TRY(walk([&](const IndexEntry& entry) { return entry.value <= position; },
+               [&](const Located& batch) { return batch.end() > position; }));
+  invariant(found.has_value(), "every written byte belongs to a batch");
+  return *found;
 }
 
 Result<Batch> Segment::load(const Located& batch, const LeaderEpochs& epochs) {
@@ -80,30 +83,44 @@ Result<Batch> Segment::load(const Located& batch, const LeaderEpochs& epochs) {
 }
 
 Result<Segment::Run> Segment::locate(const Selection& selection, const LeaderEpochs& epochs) {
+  if (written_size_ == 0) return Run{.next = written_end_};
   auto file = TRY(file_.lend());
-  const Located first = TRY(batch_holding(selection.from));
+  const Offset written_end = written_end_;
+  const std::optional<Located> found = TRY(batch_from(selection.from));
+  if (!found) return Run{.next = written_end};
+  const Located& first = *found;
+  if (first.header.base_offset >= selection.limit) return Run{.next = first.header.base_offset};
   const bool fits = first.header.size() <= selection.max_bytes;
-  if (!fits && !selection.first_batch_regardless) return Run{};
+  if (!fits && !selection.first_batch_regardless) return Run{.next = selection.from};
   if (first.header.next_offset() > selection.limit) {
     // Limits lie between batches, as a rule. A damaged header must not hold a reader up for good.
     TRY(load(first, epochs));
-    return Run{};
+    return Run{.next = selection.from};
   }
 
   // Damage further on is no reason to withhold the first batch.
-  Result<std::uint64_t> stop = fits ? end_of(selection, first) : first.end();
-  if (stop.code() == ErrorCode::corrupt_message) stop = first.end();
+  const Boundary after_first{first.end(), first.header.next_offset()};
+  Result<Boundary> stop = fits ? end_of(selection, first) : after_first;
+  if (stop.code() == ErrorCode::corrupt_message) stop = after_first;
   TRY(stop);
-  const std::uint64_t size = std::max(*stop, first.end()) - first.position;
-  return Run{{std::move(file), first.position, size}, first.header.base_offset};
+  if (stop->position < after_first.position) stop = after_first;
+  return Run{{std::move(file), first.position, stop->position - first.position},
+             first.header.base_offset,
+             stop->offset};
 }
 
-Result<std::uint64_t> Segment::end_of(const Selection& selection, const Located& first) {
-  std::uint64_t stop = written_size_;
-  if (selection.limit < written_end_) stop = TRY(batch_holding(selection.limit)).position;
-  if (stop <= first.position || stop - first.position <= selection.max_bytes) return stop;
+Result<Segment::Boundary> Segment::end_of(const Selection& selection, const Located& first) {
+  Boundary stop{written_size_, written_end_};
+  if (selection.limit < written_end_) {
+    const std::optional<Located> beyond = TRY(batch_from(selection.limit));
+    if (beyond) stop = {beyond->position, beyond->header.base_offset};
+  }
+  if (stop.position <= first.position || stop.position - first.position <= selection.max_bytes) {
+    return stop;
+  }
   // Kafka sends a part of one more batch, which its clients throw away and fetch again.
-  return TRY(batch_across(first.position + selection.max_bytes)).position;
+  const Located too_many = TRY(batch_across(first.position + selection.max_bytes));
+  return Boundary{too_many.position, too_many.header.base_offset};
 }
 
 // An offset before which all records are earlier than `time`. The time index has no checksum
@@ -114,8 +131,10 @@ Result<Offset> Segment::skip_earlier_than(Timestamp time) {
   }));
   if (!entry) return base();
   const Offset offset = base() + entry->value;
-  const BatchHeader batch = TRY(batch_holding(offset)).header;
-  return batch.last_offset() == offset && batch.max_timestamp.value == entry->key ? offset : base();
+  const std::optional<Located> batch = TRY(batch_from(offset));
+  const bool agrees = batch && batch->header.last_offset() == offset &&
+                      batch->header.max_timestamp.value == entry->key;
+  return agrees ? offset : base();
 }
 
 Result<std::optional<TimedOffset>> Segment::find_time(Timestamp time, Offset from,

@@ -39,7 +39,7 @@ class SparseIndex {
   // Makes the file hold exactly the entries, durably. The newest stay in memory if it will grow.
   Result<void> flush(bool will_grow);
 
-  void retire() { file_.retire(); }
+  LazyFile& file() { return file_; }
 
  private:
   Result<std::optional<IndexEntry>> search_file(std::uint32_t count, const Predicate& holds);
