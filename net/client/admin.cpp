@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "net/client/answers.hpp"
 #include "net/wire/messages.hpp"
 
 namespace reprise::client {
@@ -10,35 +11,6 @@ namespace {
 ClientSettings without_auto_creation(ClientSettings settings) {
   settings.allow_auto_create_topics = false;
   return settings;
-}
-
-// Of a response, or of any part of one.
-template <class Answer>
-Result<void> check_answer(const Answer& answer) {
-  if constexpr (requires { answer.error; }) {
-    Error error{answer.error, std::string{name_of(answer.error)}};
-    if constexpr (requires { answer.error_message; }) {
-      error.message = answer.error_message.value_or(error.message);
-    }
-    if (error.code != ErrorCode::none) return error;
-  }
-  return {};
-}
-
-// Of a response to a request about one thing.
-template <class Answer>
-Result<Answer> sole_answer(const std::vector<Answer>& answers) {
-  if (answers.size() != 1) {
-    return fail(ErrorCode::network_exception, "one question got {} answers", answers.size());
-  }
-  TRY(check_answer(answers.front()));
-  return answers.front();
-}
-
-template <class Response>
-Result<typename Response::Partition> sole_partition(const Response& response) {
-  const auto topic = TRY(sole_answer(response.topics));
-  return sole_answer(topic.partitions);
 }
 
 wire::IncrementalAlterConfigsRequest config_request(wire::ResourceType type, std::string resource,
@@ -54,16 +26,9 @@ wire::IncrementalAlterConfigsRequest config_request(wire::ResourceType type, std
 
 // A broker's time runs out a little before ours, so that we hear what it has to say.
 Admin::Admin(const Env& env, const ClientSettings& settings)
-    : brokers_(env, without_auto_creation(settings)),
+    : env_(env),
+      brokers_(env, without_auto_creation(settings)),
       timeout_ms_(static_cast<std::int32_t>((settings.request_timeout.count() * 9 + 9) / 10)) {}
-
-// The broker that we rely on may be the cause of a failure: cut off, or behind.
-template <class Attempt>
-auto Admin::attempt(Attempt body) -> decltype(body()) {
-  auto outcome = body();
-  if (is_retriable(outcome.code())) brokers_.turn_to_another();
-  return outcome;
-}
 
 // Any broker passes it on. One that has just answered is likely to be alive, and it knows of the
 // change when we next ask it.
@@ -221,14 +186,15 @@ Result<Offset> Admin::earliest_offset(const TopicPartition& partition) {
   return TRY(offset_for_time(partition, wire::ListOffsetsRequest::earliest)).offset;
 }
 
-Result<Offset> Admin::latest_offset(const TopicPartition& partition) {
-  return TRY(offset_for_time(partition, wire::ListOffsetsRequest::latest)).offset;
+Result<Offset> Admin::latest_offset(const TopicPartition& partition, wire::Isolation isolation) {
+  return TRY(offset_for_time(partition, wire::ListOffsetsRequest::latest, isolation)).offset;
 }
 
-Result<ListedOffset> Admin::offset_for_time(const TopicPartition& partition, Timestamp time) {
+Result<ListedOffset> Admin::offset_for_time(const TopicPartition& partition, Timestamp time,
+                                            wire::Isolation isolation) {
   return attempt([&]() -> Result<ListedOffset> {
     TRY(brokers_.refresh({partition.topic}));
-    return list_offset(brokers_, partition, time);
+    return list_offset(brokers_, partition, time, isolation);
   });
 }
 

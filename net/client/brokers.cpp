@@ -9,18 +9,25 @@
 namespace reprise::client {
 
 Result<void> Brokers::refresh(const std::set<std::string>& topics) {
-  return ask_around(topics, false);
+  return ask_around(question_about(topics), false);
 }
 
 Result<void> Brokers::seek_news(const std::set<std::string>& topics) {
-  return ask_around(topics, true);
+  return ask_around(question_about(topics), true);
 }
 
-Result<void> Brokers::ask_around(const std::set<std::string>& topics, bool needs_news) {
+Result<void> Brokers::refresh_all() {
+  return ask_around({.allow_auto_topic_creation = false}, false);
+}
+
+wire::MetadataRequest Brokers::question_about(const std::set<std::string>& topics) const {
   wire::MetadataRequest request{.allow_auto_topic_creation = settings_.allow_auto_create_topics};
   request.topics.emplace();
   for (const std::string& name : topics) request.topics->push_back({.name = name});
+  return request;
+}
 
+Result<void> Brokers::ask_around(const wire::MetadataRequest& request, bool needs_news) {
   Result<void> outcome = Error{ErrorCode::request_timed_out, "no broker has answered"};
   bool is_content = false;
   std::size_t unanswered = 0;

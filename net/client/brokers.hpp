@@ -29,6 +29,8 @@ class Brokers {
   // in doubt: a broker that is cut off repeats what we know, so it goes on until one has news.
   Result<void> refresh(const std::set<std::string>& topics);
   Result<void> seek_news(const std::set<std::string>& topics);
+  // As refresh(), about every topic that there is.
+  Result<void> refresh_all();
   // The next of those begins with another broker.
   void turn_to_another();
 
@@ -46,6 +48,10 @@ class Brokers {
     return call_at(informants().front(), request);
   }
 
+  // For calls on other terms. Give back only a connection on which no answer is outstanding.
+  Result<std::unique_ptr<Session>> borrow(const Address& address);
+  void give_back(const Address& address, std::unique_ptr<Session> session);
+
   Instant request_deadline() const { return env_.clock.after(settings_.request_timeout); }
   // How long to pause after so many failures in a row.
   Duration backoff(std::int64_t failures) const;
@@ -60,10 +66,9 @@ class Brokers {
   }
 
   Result<Address> address_of(NodeId broker) const;
-  Result<void> ask_around(const std::set<std::string>& topics, bool needs_news);
+  Result<void> ask_around(const wire::MetadataRequest& request, bool needs_news);
+  wire::MetadataRequest question_about(const std::set<std::string>& topics) const;
   std::vector<Address> informants() const;
-  Result<std::unique_ptr<Session>> borrow(const Address& address);
-  void give_back(const Address& address, std::unique_ptr<Session> session);
 
   const Env& env_;
   ClientSettings settings_;

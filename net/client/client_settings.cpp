@@ -77,6 +77,35 @@ Result<void> settle_delivery_timeout(ProducerSettings& settings, bool asked_for)
               one_try.count());
 }
 
+Result<void> check_transactions(const ProducerSettings& settings) {
+  if (!settings.transactional_id || settings.idempotent) return {};
+  return Error{ErrorCode::invalid_config,
+               "transactional.id needs enable.idempotence, acks=all and retries above 0"};
+}
+
+Result<void> check_group_protocol(const ConsumerSettings& settings, const SettingValues& values) {
+  if (settings.protocol == GroupProtocol::consumer) {
+    for (const char* name :
+         {"heartbeat.interval.ms", "partition.assignment.strategy", "session.timeout.ms"}) {
+      if (!values.contains(name)) continue;
+      return fail(ErrorCode::invalid_config, "{} needs group.protocol=classic", name);
+    }
+    return {};
+  }
+  if (settings.remote_assignor) {
+    return Error{ErrorCode::invalid_config, "group.remote.assignor needs group.protocol=consumer"};
+  }
+  if (settings.heartbeat_interval < settings.session_timeout) return {};
+  return Error{ErrorCode::invalid_config, "heartbeat.interval.ms must be below session.timeout.ms"};
+}
+
+Result<void> settle_auto_commit(ConsumerSettings& settings, bool asked_for) {
+  if (settings.group_id || !settings.auto_commit) return {};
+  settings.auto_commit = false;
+  if (!asked_for) return {};
+  return Error{ErrorCode::invalid_config, "enable.auto.commit needs a group.id"};
+}
+
 }  // namespace
 
 Result<void> check_producer_setting(std::string_view name, std::string_view value) {
@@ -98,6 +127,7 @@ Result<ProducerSettings> load_producer_settings(const SettingValues& values) {
   settings.client = TRY(read_client_settings(values));
   TRY(settle_idempotence(settings, values.contains("enable.idempotence")));
   TRY(settle_delivery_timeout(settings, values.contains("delivery.timeout.ms")));
+  TRY(check_transactions(settings));
   return settings;
 }
 
@@ -105,6 +135,8 @@ Result<ConsumerSettings> load_consumer_settings(const SettingValues& values) {
   for (const auto& [name, value] : values) TRY(check_consumer_setting(name, value));
   ConsumerSettings settings = TRY(read_settings(declared_consumer_settings(), values));
   settings.client = TRY(read_client_settings(values));
+  TRY(check_group_protocol(settings, values));
+  TRY(settle_auto_commit(settings, values.contains("enable.auto.commit")));
   if (settings.fetch_max_wait < settings.client.request_timeout) return settings;
   return Error{ErrorCode::invalid_config, "fetch.max.wait.ms must be below request.timeout.ms"};
 }

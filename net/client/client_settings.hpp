@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,9 +41,15 @@ struct ProducerSettings {
   std::chrono::milliseconds linger{};
   std::chrono::milliseconds delivery_timeout{};
   std::chrono::milliseconds max_block{};
+  std::optional<std::string> transactional_id;
+  std::chrono::milliseconds transaction_timeout{};
+  std::int32_t max_transaction_version = 0;
+  bool fences_strays = false;
 };
 
 enum class OffsetReset { earliest, latest, none };
+enum class GroupProtocol { classic, consumer };
+enum class AssignmentStrategy { range, cooperative_sticky };
 
 struct ConsumerSettings {
   ClientSettings client;
@@ -52,6 +59,20 @@ struct ConsumerSettings {
   std::int32_t max_partition_fetch_bytes = 0;
   std::int32_t max_poll_records = 0;
   std::chrono::milliseconds fetch_max_wait{};
+  bool uses_fetch_sessions = false;
+  bool reads_committed = false;
+
+  std::optional<std::string> group_id;
+  std::optional<std::string> instance_id;
+  GroupProtocol protocol = GroupProtocol::classic;
+  AssignmentStrategy strategy = AssignmentStrategy::range;
+  std::optional<std::string> remote_assignor;
+  bool auto_commit = false;
+  std::chrono::milliseconds auto_commit_interval{};
+  std::chrono::milliseconds api_timeout{};
+  std::chrono::milliseconds heartbeat_interval{};
+  std::chrono::milliseconds session_timeout{};
+  std::chrono::milliseconds max_poll_interval{};
 };
 
 // Each fails with invalid_config on an unknown name, a wrong value, or values that disagree.

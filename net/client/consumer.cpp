@@ -3,279 +3,221 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/base/text.hpp"
-#include "core/env/wait.hpp"
-#include "net/client/offsets.hpp"
-#include "net/wire/list_offsets.hpp"
+#include "net/client/fetcher.hpp"
+#include "net/client/membership.hpp"
+#include "net/client/offset_keeper.hpp"
 
 namespace reprise::client {
+namespace {
+
+Error no_group_id() {
+  return {ErrorCode::invalid_group_id, "subscriptions and commits need a group.id"};
+}
+
+std::set<Holding> without(const std::set<Holding>& all, const std::set<Holding>& some) {
+  std::set<Holding> rest;
+  std::ranges::set_difference(all, some, std::inserter(rest, rest.end()));
+  return rest;
+}
+
+std::vector<TopicPartition> partitions_in(const std::set<Holding>& holdings) {
+  std::vector<TopicPartition> partitions;
+  partitions.reserve(holdings.size());
+  for (const auto& [partition, id] : holdings) partitions.push_back(partition);
+  return partitions;
+}
+
+// Takes a copy, because the callback may subscribe anew.
+void tell(const RebalanceListener::Callback& listener, const std::set<Holding>& holdings) {
+  const RebalanceListener::Callback callback = listener;
+  if (callback && !holdings.empty()) callback(partitions_in(holdings));
+}
+
+}  // namespace
+
+struct Consumer::Parts {
+  Parts(const Env& environment, ConsumerSettings given)
+      : env(environment), settings(std::move(given)) {
+    if (!settings.group_id) return;
+    coordinator.emplace(env, brokers, Coordinator::KeyType::group, *settings.group_id);
+    offsets.emplace(env, settings, brokers, *coordinator, fetcher, changed,
+                    [this] { return member(); });
+  }
+
+  GroupMember member() {
+    return membership ? membership->seat().member : GroupMember{settings.group_id.value_or("")};
+  }
+
+  Result<void> subscribe(Subscription subscription, RebalanceListener new_listener) {
+    if (!coordinator) return no_group_id();
+    listener = std::move(new_listener);
+    if (!membership) {
+      fetcher.assign({});
+      membership.emplace(Seat{.env = env,
+                              .settings = settings,
+                              .brokers = brokers,
+                              .coordinator = *coordinator,
+                              .changed = changed,
+                              .member = member()});
+    }
+    membership->resubscribe(std::move(subscription));
+    return {};
+  }
+
+  // The group may change its mind while a callback waits.
+  void settle() {
+    Seat& seat = membership->seat();
+    while (!seat.is_settled()) {
+      const std::set<Holding> unwanted = without(seat.held, seat.granted);
+      if (seat.is_lost || !unwanted.empty()) {
+        give_up(unwanted);
+        continue;
+      }
+      const std::set<Holding> added = without(seat.granted, seat.held);
+      hold(seat.granted);
+      tell(listener.assigned, added);
+    }
+  }
+
+  void give_up(const std::set<Holding>& unwanted) {
+    Seat& seat = membership->seat();
+    if (!seat.is_lost && settings.auto_commit) offsets->commit_positions();
+    if (seat.is_lost) {
+      tell(listener.lost, seat.held);
+      seat.is_lost = false;
+      return hold({});
+    }
+    tell(listener.revoked, unwanted);
+    hold(without(seat.held, unwanted));
+  }
+
+  void hold(std::set<Holding> holdings) {
+    fetcher.assign(partitions_in(holdings));
+    membership->seat().held = std::move(holdings);
+    changed.notify();
+  }
+
+  Result<std::vector<PolledRecords>> poll_until(Instant deadline) {
+    const Watch watch{changed, env.tasks.current()};
+    while (true) {
+      if (membership) settle();
+      Instant wake_at = deadline;
+      if (offsets) wake_at = std::min(wake_at, offsets->start_requests());
+      std::vector<PolledRecords> polled = fetcher.take_fetched();
+      if (!polled.empty()) return polled;
+      if (std::optional<Error> error = take_error()) return std::move(*error);
+      wake_at = std::min(wake_at, fetcher.start_requests());
+      if (env.clock.now() >= deadline) return polled;
+      const Alarm alarm{env, wake_at};
+      env.tasks.park();
+    }
+  }
+
+  std::optional<Error> take_error() {
+    std::optional<Error> error = fetcher.take_error();
+    if (!error && offsets) error = offsets->take_error();
+    if (!error && membership) error = membership->take_error();
+    return error;
+  }
+
+  const Env& env;
+  const ConsumerSettings settings;
+  Brokers brokers{env, settings.client};
+  Signal changed;
+  RebalanceListener listener;
+  std::optional<Coordinator> coordinator;
+  Fetcher fetcher{env, settings, brokers, changed};
+  std::optional<Membership> membership;
+  std::optional<OffsetKeeper> offsets;
+};
 
 Consumer::Consumer(const Env& env, ConsumerSettings settings)
-    : env_(env),
-      settings_(std::move(settings)),
-      brokers_(env, settings_.client),
-      refresh_at_(env.clock.now()) {}
+    : parts_(std::make_unique<Parts>(env, std::move(settings))) {}
+
+Consumer::~Consumer() = default;
 
 void Consumer::assign(const std::vector<TopicPartition>& partitions) {
-  whole_topics_.clear();
-  ++assignments_;
-  std::erase_if(cursors_, [&](const auto& entry) {
-    return std::ranges::count(partitions, entry.first) == 0;
-  });
-  std::erase_if(set_aside_,
-                [&](const auto& entry) { return !cursors_.contains(entry.first.first); });
-  for (const TopicPartition& partition : partitions) cursors_.try_emplace(partition);
-  follow_metadata();
+  unsubscribe();
+  parts_->fetcher.assign(partitions);
 }
 
 void Consumer::assign_all(const std::string& topic) {
-  whole_topics_.insert(topic);
-  refresh_at_ = env_.clock.now();
+  unsubscribe();
+  parts_->fetcher.assign_all(topic);
 }
 
-Result<void> Consumer::seek(const TopicPartition& partition, Offset offset) {
-  const auto cursor = cursors_.find(partition);
-  if (cursor == cursors_.end() || !offset.known()) {
-    return fail(ErrorCode::invalid_request, "cannot seek to {} in {}: {}", offset,
-                quote(to_string(partition)),
-                offset.known() ? "assign it first" : "offsets start at 0");
-  }
-  cursor->second.move_to(offset);
-  return {};
+Result<void> Consumer::subscribe(const std::vector<std::string>& topics,
+                                 RebalanceListener listener) {
+  return parts_->subscribe(TRY(Subscription::to_topics(topics)), std::move(listener));
 }
 
-Offset Consumer::position(const TopicPartition& partition) const {
-  const auto cursor = cursors_.find(partition);
-  return cursor == cursors_.end() ? Offset{} : cursor->second.position();
+Result<void> Consumer::subscribe_to_pattern(const std::string& pattern,
+                                            RebalanceListener listener) {
+  return parts_->subscribe(TRY(Subscription::to_pattern(pattern)), std::move(listener));
+}
+
+void Consumer::unsubscribe() {
+  std::optional<Membership>& membership = parts_->membership;
+  if (!membership) return;
+  parts_->give_up(std::set{membership->seat().held});
+  membership->leave();
+  membership.reset();
+}
+
+void Consumer::close() {
+  unsubscribe();
+  if (parts_->settings.auto_commit) parts_->offsets->commit_positions();
+  parts_->fetcher.close();
 }
 
 Result<std::vector<PolledRecords>> Consumer::poll(Duration timeout) {
-  const Instant deadline = env_.clock.now() + timeout;
-  const Watch watch{changed_, env_.tasks.current()};
-  while (true) {
-    std::vector<PolledRecords> polled = take_fetched();
-    if (!polled.empty()) return polled;
-    if (std::optional<Error> error = take_error()) return std::move(*error);
-    start_requests();
-    if (env_.clock.now() >= deadline) return polled;
-    const Alarm alarm{env_, refreshing_ ? deadline : std::min(deadline, next_refresh())};
-    env_.tasks.park();
-  }
-}
-
-std::vector<PolledRecords> Consumer::take_fetched() {
-  std::vector<PolledRecords> polled;
-  std::ptrdiff_t room = settings_.max_poll_records;
-  for (auto& [partition, cursor] : cursors_) {
-    const std::ptrdiff_t count = std::min(room, std::ssize(cursor.fetched));
-    if (count == 0) continue;
-    const auto first = cursor.fetched.begin();
-    polled.push_back({partition,
-                      cursor.topic_id,
-                      {std::make_move_iterator(first), std::make_move_iterator(first + count)},
-                      cursor.served_in});
-    cursor.fetched.erase(first, first + count);
-    room -= count;
-  }
+  std::optional<Membership>& membership = parts_->membership;
+  if (membership) membership->begin_poll();
+  Result<std::vector<PolledRecords>> polled = parts_->poll_until(parts_->env.clock.now() + timeout);
+  if (membership) membership->end_poll();
   return polled;
 }
 
-std::optional<Error> Consumer::take_error() {
-  for (auto& [partition, cursor] : cursors_) {
-    if (cursor.error) return std::exchange(cursor.error, std::nullopt);
-  }
-  return std::nullopt;
+std::vector<TopicPartition> Consumer::assignment() const {
+  return parts_->fetcher.assignment();
 }
 
-void Consumer::start_requests() {
-  const Instant overdue_at = env_.clock.after(settings_.fetch_max_wait + Brokers::patience);
-  for (const auto& [partition, cursor] : cursors_) {
-    const std::optional<Route> route = brokers_.metadata().route(partition);
-    if (!route) {
-      refresh_at_ = env_.clock.now();
-    } else if (busy_.emplace(route->leader.node, overdue_at).second) {
-      tasks_.spawn([this, broker = route->leader.node] { visit(broker); });
-    }
-  }
-  if (!refreshing_ && env_.clock.now() >= next_refresh()) {
-    refreshing_ = true;
-    tasks_.spawn([this] { refresh_metadata(); });
-  }
+Result<void> Consumer::seek(const TopicPartition& partition, Offset offset) {
+  return parts_->fetcher.seek(partition, offset);
 }
 
-// A leader that is silent may have been replaced.
-Instant Consumer::next_refresh() const {
-  Instant next = refresh_at_;
-  for (const auto& [broker, overdue_at] : busy_) next = std::min(next, overdue_at);
-  return next;
+void Consumer::rewind() {
+  parts_->fetcher.rewind();
 }
 
-void Consumer::refresh_metadata() {
-  std::set<std::string> topics = whole_topics_;
-  for (const auto& [partition, cursor] : cursors_) topics.insert(partition.topic);
-  refresh_at_ = env_.clock.after(settings_.client.metadata_max_age);
-  const bool answered = brokers_.seek_news(topics).ok();
-  for (auto& [broker, overdue_at] : busy_) {
-    overdue_at = std::max(overdue_at, env_.clock.after(Brokers::patience));
-  }
-  follow_metadata();
-  changed_.notify();
-
-  const auto is_known = [&](const std::string& name) {
-    return brokers_.metadata().topic(name).ok();
-  };
-  const bool satisfied = answered && std::ranges::all_of(topics, is_known);
-  refresh_failures_ = satisfied ? 0 : refresh_failures_ + 1;
-  if (!satisfied) refresh_at_ = env_.clock.now();
-  sleep_for(env_, brokers_.backoff(refresh_failures_));
-  refreshing_ = false;
-  changed_.notify();
+Offset Consumer::position(const TopicPartition& partition) const {
+  return parts_->fetcher.position(partition);
 }
 
-void Consumer::follow_metadata() {
-  for (const std::string& topic : whole_topics_) {
-    const Result<const TopicLayout*> layout = brokers_.metadata().topic(topic);
-    for (std::int32_t index = 0; layout && index < (*layout)->partitions(); ++index) {
-      cursors_.try_emplace({topic, index});
-    }
-  }
-  for (auto& [partition, cursor] : cursors_) {
-    const Result<const TopicLayout*> layout = brokers_.metadata().topic(partition.topic);
-    if (layout && (*layout)->id != cursor.topic_id) switch_topic(partition, cursor, (*layout)->id);
-  }
+GroupOffsets Consumer::positions() const {
+  return parts_->fetcher.positions();
 }
 
-void Consumer::switch_topic(const TopicPartition& partition, Cursor& cursor, TopicId id) {
-  if (cursor.topic_id.known()) {
-    const std::uint64_t generation = cursor.generation + 1;
-    Cursor& kept = set_aside_[{partition, cursor.topic_id}];
-    kept = std::exchange(cursor, {});
-    if (auto former = set_aside_.extract({partition, id})) cursor = std::move(former.mapped());
-    cursor.generation = generation;
+// Without an identity, a member would be taken for an outsider, whom nothing fences.
+CommitOutcome Consumer::commit(const GroupOffsets& offsets) {
+  if (!parts_->offsets) return {no_group_id()};
+  if (parts_->membership && member().member_id.empty() && !offsets.empty()) {
+    return {Error{ErrorCode::rebalance_in_progress, "the group has not been joined yet: poll"}};
   }
-  cursor.topic_id = id;
+  return parts_->offsets->commit(offsets);
 }
 
-void Consumer::visit(NodeId broker) {
-  const Result<void> positioned = reset_positions(broker);
-  const Result<void> fetched = fetch_from(broker);
-  if (positioned && fetched) {
-    failures_.erase(broker);
-  } else {
-    refresh_at_ = env_.clock.now();
-    changed_.notify();
-    sleep_for(env_, brokers_.backoff(++failures_[broker]));
-  }
-  busy_.erase(broker);
-  changed_.notify();
+Result<GroupOffsets> Consumer::committed(const std::vector<TopicPartition>& partitions) {
+  if (!parts_->offsets) return no_group_id();
+  return parts_->offsets->committed(partitions);
 }
 
-std::vector<Consumer::Asked> Consumer::hungry_partitions_of(NodeId broker) {
-  follow_metadata();  // It may have changed while a refresh is still under way.
-  std::vector<Asked> hungry;
-  for (const auto& [partition, cursor] : cursors_) {
-    const std::optional<Route> route = brokers_.metadata().route(partition);
-    if (cursor.wants_more() && route && route->leader.node == broker) {
-      hungry.push_back({partition, assignments_, cursor.generation, *route});
-    }
-  }
-  return hungry;
+GroupMember Consumer::member() const {
+  return parts_->member();
 }
 
-// Null if, while we waited, the cursor was moved or given up, or the leader changed.
-Cursor* Consumer::cursor_of(const Asked& asked) {
-  if (asked.assignment != assignments_) return nullptr;
-  if (brokers_.metadata().route(asked.partition) != asked.route) return nullptr;
-  Cursor& cursor = cursors_.at(asked.partition);
-  return cursor.generation == asked.generation ? &cursor : nullptr;
-}
-
-Result<void> Consumer::reset_positions(NodeId broker) {
-  const Timestamp question = settings_.offset_reset == OffsetReset::earliest
-                                 ? wire::ListOffsetsRequest::earliest
-                                 : wire::ListOffsetsRequest::latest;
-  Result<void> outcome;
-  for (const Asked& asked : hungry_partitions_of(broker)) {
-    Cursor* cursor = cursor_of(asked);
-    if (cursor == nullptr || cursor->next_fetch.known()) continue;
-    if (settings_.offset_reset == OffsetReset::none) {
-      cursor->error =
-          fail(ErrorCode::offset_out_of_range, "{} has no position: seek, or set auto.offset.reset",
-               quote(to_string(asked.partition)));
-      continue;
-    }
-    const Result<ListedOffset> found = list_offset(brokers_, asked.partition, question);
-    cursor = cursor_of(asked);
-    if (!found) outcome = found.error();
-    if (found && cursor != nullptr) cursor->move_to(found->offset);
-  }
-  return outcome;
-}
-
-Result<void> Consumer::fetch_from(NodeId broker) {
-  std::vector<Asked> all_asked = hungry_partitions_of(broker);
-  std::erase_if(all_asked, [&](const Asked& one) { return !cursor_of(one)->next_fetch.known(); });
-  if (all_asked.empty()) return {};
-  // Only the first partition is sure of a batch that exceeds the limits, so they take turns.
-  const auto first = static_cast<std::ptrdiff_t>(fetches_++ % all_asked.size());
-  std::ranges::rotate(all_asked, all_asked.begin() + first);
-
-  wire::FetchRequest request{
-      .max_wait_ms = static_cast<std::int32_t>(settings_.fetch_max_wait.count()),
-      .min_bytes = settings_.fetch_min_bytes,
-      .max_bytes = settings_.fetch_max_bytes};
-  for (const Asked& asked : all_asked) {
-    const Cursor& cursor = *cursor_of(asked);
-    entry_for(request.topics, asked.partition.topic, cursor.topic_id)
-        .partitions.push_back({.index = asked.partition.partition,
-                               .current_leader_epoch = asked.route.leader.epoch,
-                               .fetch_offset = cursor.next_fetch,
-                               .last_fetched_epoch = cursor.last_epoch,
-                               .max_bytes = settings_.max_partition_fetch_bytes});
-  }
-
-  const wire::FetchResponse response = TRY(brokers_.call(broker, request));
-  if (response.error != ErrorCode::none) return Error{response.error, "the fetch was refused"};
-  brokers_.metadata().learn_addresses(response.node_endpoints);
-  Result<void> outcome;
-  for (const Asked& asked : all_asked) {
-    Cursor* cursor = cursor_of(asked);
-    if (cursor == nullptr) continue;
-    const auto* answer = find_answer(response, asked.partition, cursor->topic_id);
-    if (answer == nullptr) continue;
-    if (brokers_.metadata().follow_hint(asked.partition, cursor->topic_id,
-                                        answer->current_leader)) {
-      continue;
-    }
-    cursor->served_in = asked.route.leader.epoch;
-    const Result<void> accepted = accept(asked.partition, *cursor, *answer);
-    if (!accepted) outcome = accepted;
-  }
-  return outcome;
-}
-
-// Fails if the fetch is worth repeating after a pause. Other errors are left in the cursor.
-Result<void> Consumer::accept(const TopicPartition& partition, Cursor& cursor,
-                              const wire::FetchResponse::Partition& answer) const {
-  const auto report = [&](ErrorCode code, std::string_view what) {
-    cursor.error =
-        fail(code, "offset {} of {}: {}", cursor.next_fetch, quote(to_string(partition)), what);
-  };
-  const bool is_astray = answer.error == ErrorCode::offset_out_of_range || answer.diverging_epoch;
-  if (is_astray && settings_.offset_reset == OffsetReset::none) {
-    report(ErrorCode::offset_out_of_range, "not in the log");
-  } else if (is_astray) {
-    // The leader's last common epoch may go on past all that we have read.
-    const auto& parting = answer.diverging_epoch;
-    cursor.move_to(parting ? std::min(parting->end_offset, cursor.next_fetch) : Offset{});
-  } else if (is_retriable(answer.error)) {
-    return Error{answer.error, std::string{name_of(answer.error)}};
-  } else if (answer.error != ErrorCode::none) {
-    report(answer.error, name_of(answer.error));
-  } else if (const auto absorbed = cursor.absorb(std::get<Bytes>(answer.records)); !absorbed) {
-    report(ErrorCode::corrupt_message, absorbed.error().message);
-  }
-  return {};
+void Consumer::observe(OffsetObserver observer) {
+  if (parts_->offsets) parts_->offsets->observe(std::move(observer));
 }
 
 }  // namespace reprise::client

@@ -1,84 +1,72 @@
 #pragma once
 
-#include <map>
-#include <set>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "core/env/scope.hpp"
-#include "net/client/brokers.hpp"
-#include "net/client/cursor.hpp"
-#include "net/wire/fetch.hpp"
+#include "core/env/env.hpp"
+#include "net/client/client_settings.hpp"
+#include "net/client/group.hpp"
+#include "net/client/polled_records.hpp"
 
 namespace reprise::client {
 
-struct PolledRecords {
-  TopicPartition partition;
-  TopicId topic_id;
-  std::vector<Record> records;
-  LeaderEpoch leader_epoch;  // Of the leader that served them, which may since have been deposed.
-};
-
-// Reads the partitions that it is assigned, each from a position of its own. It belongs to one
-// task. If a topic is deleted and created again, its positions start over by auto.offset.reset.
-// If a new leader lacks records that were read, it goes back to where the two logs part.
+// Reads partitions, each from a position of its own: those that it is told to, or those that its
+// group gives it. It belongs to one task, and heartbeats go out from others.
+//
+// With a group.id a partition starts at the group's offset, and otherwise by auto.offset.reset. If
+// a topic is deleted and created again, its positions start over. If a new leader lacks records
+// that were read, the consumer goes back to where the two logs part.
+//
+// Destroying it is a crash, as far as the group can tell: close() first.
 class Consumer {
  public:
   Consumer(const Env& env, ConsumerSettings settings);
+  ~Consumer();
 
-  // Partitions that were assigned before keep their positions.
+  // Both end a subscription. Partitions that were assigned before keep their positions.
   void assign(const std::vector<TopicPartition>& partitions);
   // Every partition of the topic as well, now and as they are added.
   void assign_all(const std::string& topic);
 
-  Result<void> seek(const TopicPartition& partition, Offset offset);
-  // The offset from which poll() goes on. Unknown if it is yet to be found.
-  Offset position(const TopicPartition& partition) const;
+  // Both need a group.id, and replace what was subscribed to or assigned.
+  Result<void> subscribe(const std::vector<std::string>& topics, RebalanceListener listener = {});
+  // The pattern is in RE2's syntax, and must match a topic's whole name.
+  Result<void> subscribe_to_pattern(const std::string& pattern, RebalanceListener listener = {});
+  // Commits if that is automatic, gives up the partitions, and leaves the group. A static member
+  // keeps its place there until its session times out.
+  void unsubscribe();
+  // The same, and it ends its fetch sessions.
+  void close();
 
   // Waits for records, and returns none if the time runs out. It retries whatever may pass. What
-  // remains is a corrupt batch, or a position that auto.offset.reset=none forbids it to mend.
+  // remains is a corrupt batch, a position that auto.offset.reset=none forbids it to mend, or a
+  // refusal by the group. After fenced_instance_id it is of no more use; after any other, poll on.
   Result<std::vector<PolledRecords>> poll(Duration timeout);
 
+  std::vector<TopicPartition> assignment() const;
+  Result<void> seek(const TopicPartition& partition, Offset offset);
+  // Every partition goes back to the group's offset, as it must after an aborted transaction.
+  void rewind();
+  // The offset from which poll() goes on. Unknown if it is yet to be found.
+  Offset position(const TopicPartition& partition) const;
+  // All that are known.
+  GroupOffsets positions() const;
+
+  // These retry for up to default.api.timeout.ms.
+  CommitOutcome commit() { return commit(positions()); }
+  CommitOutcome commit(const GroupOffsets& offsets);
+  // Waits for transactions that hold any of them. Partitions with no offset are left out.
+  Result<GroupOffsets> committed(const std::vector<TopicPartition>& partitions);
+
+  // For Producer::send_offsets(). A member that was thrown out keeps its old identity, which the
+  // coordinator refuses, at least until it has been told what it lost.
+  GroupMember member() const;
+  void observe(OffsetObserver observer);
+
  private:
-  struct Asked {
-    TopicPartition partition;
-    std::uint64_t assignment = 0;
-    std::uint64_t generation = 0;
-    Route route;
-  };
-
-  std::vector<PolledRecords> take_fetched();
-  std::optional<Error> take_error();
-  void start_requests();
-  Instant next_refresh() const;
-  void refresh_metadata();
-  void follow_metadata();
-  void switch_topic(const TopicPartition& partition, Cursor& cursor, TopicId id);
-  std::vector<Asked> hungry_partitions_of(NodeId broker);
-  Cursor* cursor_of(const Asked& asked);
-  Result<void> reset_positions(NodeId broker);
-  Result<void> fetch_from(NodeId broker);
-  Result<void> accept(const TopicPartition& partition, Cursor& cursor,
-                      const wire::FetchResponse::Partition& answer) const;
-  void visit(NodeId broker);
-
-  const Env& env_;
-  const ConsumerSettings settings_;
-  Brokers brokers_;
-  std::map<TopicPartition, Cursor> cursors_;
-  // Of other topics by the same names. The one that seemed to replace them may have been older.
-  std::map<std::pair<TopicPartition, TopicId>, Cursor> set_aside_;
-  std::set<std::string> whole_topics_;
-  std::uint64_t assignments_ = 0;
-  std::size_t fetches_ = 0;
-
-  std::map<NodeId, Instant> busy_;           // With the time at which its silence is suspicious.
-  std::map<NodeId, std::int64_t> failures_;  // In a row.
-  bool refreshing_ = false;
-  std::int64_t refresh_failures_ = 0;
-  Instant refresh_at_;
-  Signal changed_;
-  Scope tasks_{env_};
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace reprise::client

@@ -28,6 +28,7 @@ void Metadata::apply_topic(const wire::MetadataResponse::Topic& told, Comparison
   refusals_.erase(name);
   TopicLayout& layout = layouts_[{name, told.id}];
   layout.id = told.id;
+  layout.is_internal = told.is_internal;
   if (std::exchange(topics_[name], &layout) != &layout) comparison.has_news = true;
   if (told.partitions.size() < layout.leaders.size()) comparison.is_behind = true;
   layout.leaders.resize(std::max(layout.leaders.size(), told.partitions.size()));
@@ -81,6 +82,21 @@ Result<const TopicLayout*> Metadata::topic(std::string_view name) const {
   const ErrorCode code =
       refusal != refusals_.end() ? refusal->second : ErrorCode::leader_not_available;
   return fail(code, "topic {} is not available: {}", quote(name), name_of(code));
+}
+
+std::vector<std::string> Metadata::topic_names() const {
+  std::vector<std::string> names;
+  for (const auto& [name, layout] : topics_) {
+    if (!layout->is_internal) names.push_back(name);
+  }
+  return names;
+}
+
+std::optional<std::string> Metadata::name_of_topic(TopicId id) const {
+  for (const auto& [key, layout] : layouts_) {
+    if (layout.id == id) return key.first;
+  }
+  return std::nullopt;
 }
 
 std::optional<Route> Metadata::route(const TopicPartition& partition) const {

@@ -30,6 +30,7 @@ struct TopicLayout {
   // One of each for every partition.
   std::vector<Leader> leaders;
   std::vector<Members> members;
+  bool is_internal = false;
 
   std::int32_t partitions() const { return static_cast<std::int32_t>(leaders.size()); }
 };
@@ -68,6 +69,10 @@ class Metadata {
   const std::set<NodeId>& live_brokers() const { return live_brokers_; }
   // Fails with what the brokers last said against the topic.
   Result<const TopicLayout*> topic(std::string_view name) const;
+  // Of those that are believed to exist, but for the brokers' own.
+  std::vector<std::string> topic_names() const;
+  // Of any that was ever heard of.
+  std::optional<std::string> name_of_topic(TopicId id) const;
   // Empty unless the partition has a leader.
   std::optional<Route> route(const TopicPartition& partition) const;
 
@@ -96,12 +101,17 @@ Topic& entry_for(std::vector<Topic>& topics, const std::string& name, TopicId id
   return topics.emplace_back(Topic{.name = name, .id = id});
 }
 
+// Of a topic in such a response.
+bool is_topic(const auto& topic, const std::string& name, TopicId id) {
+  return topic.id.known() ? topic.id == id : topic.name == name;
+}
+
 // The part of such a response that is about one partition, or null.
 template <class Response>
-const typename Response::Partition* find_answer(const Response& response,
-                                                const TopicPartition& asked, TopicId id) {
+auto find_answer(const Response& response, const TopicPartition& asked, TopicId id)
+    -> decltype(response.topics.front().partitions.data()) {
   for (const auto& topic : response.topics) {
-    if (topic.id.known() ? topic.id != id : topic.name != asked.topic) continue;
+    if (!is_topic(topic, asked.topic, id)) continue;
     for (const auto& partition : topic.partitions) {
       if (partition.index == asked.partition) return &partition;
     }

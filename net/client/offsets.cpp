@@ -15,10 +15,11 @@ Result<Route> route_to(const Brokers& brokers, const TopicPartition& partition) 
   return fail(ErrorCode::leader_not_available, "partition {} has no leader", name);
 }
 
-Result<ListedOffset> list_offset(Brokers& brokers, const TopicPartition& partition,
-                                 Timestamp time) {
+Result<ListedOffset> list_offset(Brokers& brokers, const TopicPartition& partition, Timestamp time,
+                                 wire::Isolation isolation) {
   const Leader leader = TRY(route_to(brokers, partition)).leader;
   const wire::ListOffsetsRequest request{
+      .isolation = isolation,
       .topics = {{partition.topic, {{partition.partition, leader.epoch, time}}}}};
   const wire::ListOffsetsResponse response = TRY(brokers.call(leader.node, request));
   if (response.topics.size() != 1 || response.topics[0].partitions.size() != 1) {

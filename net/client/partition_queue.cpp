@@ -20,6 +20,7 @@ bool precedes_append(ErrorCode code) {
     case ErrorCode::invalid_required_acks:
     case ErrorCode::invalid_timestamp:
     case ErrorCode::invalid_topic_exception:
+    case ErrorCode::invalid_txn_state:
     case ErrorCode::message_too_large:
     case ErrorCode::not_enough_replicas:
     case ErrorCode::record_list_too_large:
@@ -87,6 +88,7 @@ std::optional<std::size_t> PartitionQueue::next_index() const {
 }
 
 bool PartitionQueue::may_send_numbered(std::size_t index) const {
+  if (settings_.transactional_id && has_gap()) return false;
   // A retry goes only as the oldest, so that a sequence error in reply is about itself.
   const bool is_numbered = !batches_[index]->encoded.empty();
   if (is_numbered && gap_ != Gap::certain) return index == 0;
@@ -119,7 +121,7 @@ BatchHandle PartitionQueue::take(const Route& route) {
   const bool keeps_number = !batch->encoded.empty() && gap_ != Gap::certain;
   if (settings_.idempotent && !keeps_number && needs_new_epoch()) start_new_epoch();
   if (batch->encoded.empty()) {
-    batch->encoded = build_batch(batch->records, settings_.compression, stream_).encode();
+    batch->encoded = encode_batch(*batch);
     batch->serial = next_serial_++;
     if (settings_.idempotent) {
       stream_.base_sequence = sequence_plus(stream_.base_sequence, batch->records.size());
@@ -139,8 +141,17 @@ BatchHandle PartitionQueue::take(const Route& route) {
 
 void PartitionQueue::start_new_epoch() {
   for (const BatchHandle& batch : batches_) batch->encoded = {};
-  stream_ = identity_.next_epoch();
+  stream_ = settings_.transactional_id ? identity_.peek() : identity_.next_epoch();
   gap_ = Gap::none;
+}
+
+Bytes PartitionQueue::encode_batch(const PendingBatch& batch) const {
+  Batch built = build_batch(batch.records, settings_.compression, stream_);
+  if (settings_.transactional_id) {
+    built.header.attributes |= BatchHeader::transactional_bit;
+    built.header.crc = built.checksum();
+  }
+  return built.encode();
 }
 
 void PartitionQueue::succeed(const BatchHandle& batch, TopicId topic, Offset base_offset,
@@ -161,6 +172,7 @@ void PartitionQueue::fail(const BatchHandle& batch, const Error& error, Instant 
 
   const bool out_of_sequence = settings_.idempotent && is_sequence_error(error.code);
   if (out_of_sequence && batch->sent_as_oldest) {
+    if (settings_.transactional_id) return give_up(batch, error);
     // Earlier copies of the failed batch and of this one may still arrive, one after the other.
     // Under a new number, this one would then be written twice.
     if (gap_ == Gap::suspected && batch->maybe_written) return give_up(batch, error);
@@ -169,7 +181,8 @@ void PartitionQueue::fail(const BatchHandle& batch, const Error& error, Instant 
     gap_ = Gap::certain;
   }
   const bool may_pass = out_of_sequence || is_retriable(error.code);
-  if (!may_pass || batch->attempts > settings_.retries) give_up(batch, error);
+  if (!may_pass || batch->is_abandoned || batch->attempts > settings_.retries)
+    give_up(batch, error);
 }
 
 std::optional<Instant> PartitionQueue::expire(Instant now) {
@@ -181,6 +194,19 @@ std::optional<Instant> PartitionQueue::expire(Instant now) {
     give_up(batch, {ErrorCode::request_timed_out, "not delivered within delivery.timeout.ms"});
   }
   return std::nullopt;
+}
+
+void PartitionQueue::abandon(const Error& error) {
+  for (const BatchHandle& batch : std::vector(batches_.begin(), batches_.end())) {
+    batch->is_abandoned = true;
+    if (!batch->in_flight) give_up(batch, error);
+  }
+}
+
+void PartitionQueue::restart() {
+  invariant(empty(), "no batch outlives its transaction");
+  stream_ = {};
+  gap_ = Gap::none;
 }
 
 void PartitionQueue::give_up(const BatchHandle& batch, const Error& error) {

@@ -5,6 +5,9 @@
 // a gap which the broker may or may not have filled. Those numbered after it then go on as they
 // are, and new ones wait. If the gap proves real, or nothing is left to test it, the queue starts
 // again from sequence 0 in a new epoch, which also shuts out whatever is still on its way.
+//
+// A transactional producer's epochs are its coordinator's to give. A batch that fails for good ends
+// the transaction, and the queue sends nothing more until it has been restarted in a new epoch.
 #pragma once
 
 #include <deque>
@@ -24,6 +27,7 @@ class Identity {
  public:
   bool known() const { return next_.id.known(); }
   void assume(ProducerId id, ProducerEpoch epoch) { next_ = {id, epoch, 0}; }
+  const ProducerSequence& peek() const { return next_; }
   // The start of a new stream. After the last epoch, the identity is no longer known.
   ProducerSequence next_epoch();
 
@@ -47,6 +51,7 @@ struct PendingBatch {
   TopicId sent_to;                       // The last time.
   bool maybe_written_elsewhere = false;  // To another topic of that name.
   bool finished = false;
+  bool is_abandoned = false;  // It gets no further attempt.
 };
 
 using BatchHandle = std::shared_ptr<PendingBatch>;
@@ -84,11 +89,18 @@ class PartitionQueue {
   // Gives up on the batches that have outlived delivery.timeout.ms. Says when the next one will.
   std::optional<Instant> expire(Instant now);
 
+  // For transactions. Batches in flight fail only if the attempt does.
+  void abandon(const Error& error);
+  bool has_gap() const { return gap_ != Gap::none; }
+  // The next batch has sequence 0, under the identity of that time.
+  void restart();
+
  private:
   std::optional<std::size_t> next_index() const;
   bool may_send_numbered(std::size_t index) const;
   bool needs_new_epoch() const { return !stream_.id.known() || gap_ != Gap::none; }
   void start_new_epoch();
+  Bytes encode_batch(const PendingBatch& batch) const;
   void give_up(const BatchHandle& batch, const Error& error);
   void finish(const BatchHandle& batch, Delivery delivery, Timestamp append_time);
 

@@ -6,17 +6,32 @@
 #include "core/base/text.hpp"
 #include "core/env/wait.hpp"
 #include "net/client/partitioner.hpp"
+#include "net/client/transactor.hpp"
 #include "net/wire/init_producer_id.hpp"
 
 namespace reprise::client {
+namespace {
+
+Error no_transactional_id() {
+  return {ErrorCode::invalid_config, "transactions need a transactional.id"};
+}
+
+}  // namespace
 
 Producer::Producer(const Env& env, ProducerSettings settings)
     : env_(env), settings_(std::move(settings)), brokers_(env, settings_.client) {
+  if (settings_.transactional_id) {
+    transactor_ = std::make_unique<Transactor>(env_, settings_, brokers_, accumulator_);
+    tasks_.spawn([this] { transactor_->run(); });
+  }
   tasks_.spawn([this] { keep_informed(); });
   tasks_.spawn([this] { expire_batches(); });
 }
 
+Producer::~Producer() = default;
+
 Result<void> Producer::send(ProducerRecord record, OnDelivery on_delivery) {
+  if (transactor_) TRY(transactor_->expect(TransactionState::open));
   Record content{.timestamp = record.timestamp.known() ? record.timestamp : env_.clock.wall(),
                  .key = record.key,
                  .value = std::move(record.value),
@@ -35,6 +50,7 @@ Result<void> Producer::send(ProducerRecord record, OnDelivery on_delivery) {
   }
 
   const TopicPartition partition{std::move(record.topic), index};
+  if (transactor_) on_delivery = TRY(transactor_->include(partition, std::move(on_delivery)));
   PartitionQueue& queue =
       accumulator_.queues.try_emplace(partition, settings_, accumulator_.identity, index)
           .first->second;
@@ -46,12 +62,40 @@ Result<void> Producer::send(ProducerRecord record, OnDelivery on_delivery) {
 }
 
 void Producer::flush() {
-  struct Flushing {
-    int& flushes;
-    ~Flushing() { --flushes; }
-  } const flushing{++accumulator_.flushes};
-  accumulator_.sendable.notify();
+  const Flushing flushing{accumulator_};
   wait(env_, accumulator_.progress, [&] { return accumulator_.bytes() == 0; });
+}
+
+Result<void> Producer::init_transactions() {
+  return transactor_ ? transactor_->init() : no_transactional_id();
+}
+
+Result<void> Producer::begin_transaction() {
+  return transactor_ ? transactor_->begin() : no_transactional_id();
+}
+
+Result<void> Producer::send_offsets(const GroupOffsets& offsets, const GroupMember& member) {
+  return transactor_ ? transactor_->send_offsets(offsets, member) : no_transactional_id();
+}
+
+TransactionEnd Producer::commit_transaction() {
+  return transactor_ ? transactor_->commit() : TransactionEnd{.error = no_transactional_id()};
+}
+
+TransactionEnd Producer::abort_transaction() {
+  return transactor_ ? transactor_->abort() : TransactionEnd{.error = no_transactional_id()};
+}
+
+TransactionState Producer::transaction_state() const {
+  return transactor_ ? transactor_->state() : TransactionState::uninitialised;
+}
+
+int Producer::transaction_version() const {
+  return transactor_ ? transactor_->version() : 0;
+}
+
+ProducerSequence Producer::transaction_identity() const {
+  return transactor_ ? accumulator_.identity.peek() : ProducerSequence{};
 }
 
 Result<std::int32_t> Producer::await_partition_count(const std::string& topic, Instant deadline) {
@@ -127,7 +171,7 @@ bool Producer::is_kept_waiting() const {
 }
 
 bool Producer::needs_identity() const {
-  return settings_.idempotent && !accumulator_.identity.known();
+  return settings_.idempotent && !transactor_ && !accumulator_.identity.known();
 }
 
 bool Producer::lacks_a_route() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 
@@ -8,15 +9,20 @@
 #include "net/client/accumulator.hpp"
 #include "net/client/brokers.hpp"
 #include "net/client/delivery.hpp"
+#include "net/client/group.hpp"
 #include "net/client/sender.hpp"
+#include "net/client/transaction.hpp"
 
 namespace reprise::client {
+
+class Transactor;
 
 // Gathers records into batches, and delivers those in the background. It belongs to tasks.
 // Destroying it abandons what is undelivered, and calls nobody: flush() first.
 class Producer {
  public:
   Producer(const Env& env, ProducerSettings settings);
+  ~Producer();
 
   // Waits only for the topic's first metadata and for room in the buffer, up to max.block.ms.
   // After an error the record is certainly not written, and `on_delivery` is not called.
@@ -24,6 +30,25 @@ class Producer {
 
   // Waits until every record has been delivered or has failed.
   void flush();
+
+  // With a transactional.id, every record belongs to a transaction. These are for one task at a
+  // time, and each retries for up to max.block.ms. transaction_state() says what to do next.
+  //
+  // Fences earlier producers with the same id, and ends what they left open.
+  Result<void> init_transactions();
+  Result<void> begin_transaction();
+  // If this fails, or the delivery of any record does, the transaction cannot commit.
+  Result<void> send_offsets(const GroupOffsets& offsets, const GroupMember& member);
+  // Delivers the records first.
+  TransactionEnd commit_transaction();
+  // Records that have not been sent yet fail.
+  TransactionEnd abort_transaction();
+
+  TransactionState transaction_state() const;
+  // Of transactions: 1 or 2, once they are initialised.
+  int transaction_version() const;
+  // The id and epoch of the transaction that is open, or of the next.
+  ProducerSequence transaction_identity() const;
 
  private:
   struct Sticky {
@@ -52,6 +77,7 @@ class Producer {
   std::map<std::string, std::int32_t> partition_counts_;  // As last heard.
   std::map<std::string, Sticky> sticky_;
   std::map<NodeId, Sender> senders_;
+  std::unique_ptr<Transactor> transactor_;
   Scope tasks_{env_};
 };
 

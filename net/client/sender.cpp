@@ -48,6 +48,7 @@ Error Sender::use(Session& session) {
 // Nothing unless the queue's next batch may go to this sender's broker.
 std::optional<Route> Sender::open_route(const TopicPartition& partition,
                                         const PartitionQueue& queue) const {
+  if (settings_.transactional_id && !accumulator_.admitted.contains(partition)) return std::nullopt;
   std::optional<Route> route = brokers_.metadata().route(partition);
   if (route && route->leader.node == broker_ && queue.may_send_by(*route)) return route;
   return std::nullopt;
@@ -105,6 +106,7 @@ std::vector<Sender::Parcel> Sender::take_due_batches() {
 
 Result<void> Sender::send_due_batches(Session& session) {
   wire::ProduceRequest request{
+      .transactional_id = settings_.transactional_id,
       .acks = static_cast<std::int16_t>(settings_.acks),
       .timeout_ms = static_cast<std::int32_t>(settings_.client.request_timeout.count())};
   const Instant deadline = brokers_.request_deadline();
@@ -114,7 +116,7 @@ Result<void> Sender::send_due_batches(Session& session) {
         .partitions.push_back({parcel.partition->partition, parcel.batch->encoded});
   }
 
-  const auto ticket = TRY(session.send(request, deadline));
+  const auto ticket = TRY(session.send(request, deadline, accumulator_.newest_produce));
   if (settings_.acks != Acks::none) {
     flights_.back().ticket = ticket;
     flight_sent_.notify();

@@ -27,9 +27,9 @@ Result<std::unique_ptr<Session>> Session::open(const Env& env, const Address& ad
   return session;
 }
 
-Result<Version> Session::version_of(const wire::Api& api) const {
+Result<Version> Session::version_of(const wire::Api& api, Version limit) const {
   for (const auto& [key, oldest, newest] : served_) {
-    const Version best = std::min(newest, api.versions.newest);
+    const Version best = std::min({newest, api.versions.newest, limit});
     if (key == api.key && best >= std::max(oldest, api.versions.oldest)) return best;
   }
   return fail(ErrorCode::unsupported_version, "the broker serves no version of {} that we know",

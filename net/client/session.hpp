@@ -10,8 +10,10 @@
 
 namespace reprise::client {
 
-// A connection to one broker, on which each request goes in the newest version that both know.
-// Pipelining and failures are as for wire::Channel.
+constexpr Version any_version = Versions{}.newest;
+
+// A connection to one broker, on which each request goes in the newest version that both know,
+// up to `newest`. Pipelining and failures are as for wire::Channel.
 class Session {
  public:
   static Result<std::unique_ptr<Session>> open(const Env& env, const Address& address,
@@ -20,8 +22,9 @@ class Session {
   explicit Session(wire::Channel channel) : channel_(std::move(channel)) {}
 
   template <class Request>
-  Result<wire::Ticket<Request>> send(const Request& request, Instant deadline) {
-    return channel_.send(request, TRY(version_of(Request::api)), deadline);
+  Result<wire::Ticket<Request>> send(const Request& request, Instant deadline,
+                                     Version newest = any_version) {
+    return channel_.send(request, TRY(version_of(Request::api, newest)), deadline);
   }
 
   template <class Request>
@@ -30,15 +33,16 @@ class Session {
   }
 
   template <class Request>
-  Result<typename Request::Response> call(const Request& request, Instant deadline) {
-    return channel_.call(request, TRY(version_of(Request::api)), deadline);
+  Result<typename Request::Response> call(const Request& request, Instant deadline,
+                                          Version newest = any_version) {
+    return channel_.call(request, TRY(version_of(Request::api, newest)), deadline);
   }
 
   void close() { channel_.close(); }
   bool is_open() const { return channel_.is_open(); }
 
  private:
-  Result<Version> version_of(const wire::Api& api) const;
+  Result<Version> version_of(const wire::Api& api, Version limit) const;
 
   wire::Channel channel_;
   std::vector<wire::ApiVersionsResponse::Range> served_;
