@@ -15,6 +15,8 @@ enum class AnomalyKind {
   assertion,
   node_failure,
   lost_write,
+  lost_commit,
+  torn_transaction,
   two_leaders,
   replica_divergence,
   unsynced_claim,
@@ -29,14 +31,33 @@ enum class AnomalyKind {
   poll_skip,
   nonmonotonic_poll,
   unseen,
+  unprocessed,
+  redelivery,
   stall,
 };
 
-inline constexpr auto anomaly_names = std::to_array<std::string_view>(
-    {"assertion", "node-failure", "lost-write", "two-leaders", "replica-divergence",
-     "unsynced-claim", "corrupt-read", "resurrected", "duplicate", "aborted-read",
-     "inconsistent-offsets", "nonmonotonic-send", "offset-regression", "wrong-lookup", "poll-skip",
-     "nonmonotonic-poll", "unseen", "stall"});
+inline constexpr auto anomaly_names = std::to_array<std::string_view>({"assertion",
+                                                                       "node-failure",
+                                                                       "lost-write",
+                                                                       "lost-commit",
+                                                                       "torn-transaction",
+                                                                       "two-leaders",
+                                                                       "replica-divergence",
+                                                                       "unsynced-claim",
+                                                                       "corrupt-read",
+                                                                       "resurrected",
+                                                                       "duplicate",
+                                                                       "aborted-read",
+                                                                       "inconsistent-offsets",
+                                                                       "nonmonotonic-send",
+                                                                       "offset-regression",
+                                                                       "wrong-lookup",
+                                                                       "poll-skip",
+                                                                       "nonmonotonic-poll",
+                                                                       "unseen",
+                                                                       "unprocessed",
+                                                                       "redelivery",
+                                                                       "stall"});
 
 constexpr std::string_view name_of(AnomalyKind kind) {
   return anomaly_names[static_cast<std::size_t>(kind)];

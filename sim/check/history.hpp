@@ -2,6 +2,7 @@
 // down; the checkers judge it afterwards, and know nothing else.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <map>
@@ -17,8 +18,12 @@ namespace reprise::sim {
 // Since the run began.
 using Time = std::chrono::nanoseconds;
 
-// A record's place in History::sends. The record carries it as its key.
+// A record's place in History::sends. The record carries it.
 using RecordId = Id<struct RecordIdTag, std::int64_t>;
+// A transaction's place in History::transactions.
+using TransactionId = Id<struct TransactionIdTag, std::int64_t>;
+// One of the few keys that a producer writes again and again.
+using KeyId = Id<struct KeyIdTag, std::int64_t>;
 
 // A sentence of the run's story.
 struct Event {
@@ -47,6 +52,17 @@ struct Send {
   Time answered_at{};
   std::int32_t partition = -1;   // Known once it is answered.
   bool is_unacceptable = false;  // Refused for its size or its timestamp, as by any cluster.
+  KeyId key;                     // Unknown if no other record has its key.
+  bool is_tombstone = false;
+  TransactionId transaction;
+  RecordId source;  // What a pipeline made it from.
+};
+
+struct Transaction {
+  int producer = 0;
+  Time began{};
+  std::optional<Time> commit_asked_at;
+  std::optional<Time> committed_at;  // When the producer was told so.
 };
 
 struct Acknowledgement {
@@ -77,6 +93,42 @@ struct Reading {
   Time began{};
   Offset from;  // Unknown if the consumer left it to auto.offset.reset.
   std::vector<Poll> polls;
+  bool is_read_committed = false;
+  // A member of a group makes one pass for as long as it is assigned the partition.
+  std::string group;
+};
+
+// A member's request to move its group's offset.
+struct Commit {
+  int member = 0;  // Each client that joins is another.
+  std::string reader;
+  Offset offset;
+  Time asked_at{};
+  Outcome outcome = Outcome::unknown;
+  Time answered_at{};
+  bool may_be_late = true;    // A copy may land after the answer.
+  TransactionId transaction;  // If it is part of one, that decides the outcome and the times.
+};
+
+// The answer to a query for a group's stable offset.
+struct CommittedOffset {
+  Time asked_at{};
+  Time at{};
+  Offset offset;  // Unknown if there was said to be none.
+};
+
+// A member has done its work on what a poll gave it.
+struct Work {
+  std::string reader;
+  Time at{};
+  std::vector<Entry> entries;
+};
+
+// What one group did with one log.
+struct GroupProgress {
+  std::vector<Commit> commits;  // In the order in which they were asked for.
+  std::vector<CommittedOffset> answers;
+  std::vector<Work> work;
 };
 
 // The answers to a query for the earliest and the latest offset.
@@ -104,6 +156,7 @@ struct ReadBack {
   Time at{};
   Offset start;
   std::vector<Entry> entries;
+  std::string from;  // "broker 2", if it matters who led.
 };
 
 struct LogHistory {
@@ -112,6 +165,9 @@ struct LogHistory {
   std::vector<Bounds> bounds;
   std::vector<Lookup> lookups;
   std::optional<ReadBack> read_back;
+  // With transactions or compaction: read_committed, from each replica in turn.
+  std::vector<ReadBack> committed_reads;
+  std::map<std::string, GroupProgress> groups;
 };
 
 // A topic that is deleted and created again is another topic.
@@ -143,12 +199,24 @@ struct Trim {
 struct Retention {
   std::optional<std::chrono::milliseconds> time;
   std::optional<std::int64_t> bytes;
+  // If it was ever told to compact, for how long it keeps tombstones.
+  std::optional<std::chrono::milliseconds> tombstone_time;
 };
 
-// A consumer that is to receive every record of a topic.
+// A consumer that is to receive every record of a topic, alone or with the rest of its group.
 struct Subscription {
   std::string reader;
   std::string topic;
+  std::string group;
+  bool is_read_committed = false;
+  bool claims_exactly_once = false;
+  std::string output;  // The topic to which a pipeline writes one record for each.
+
+  bool covers(const Reading& reading) const {
+    return group.empty() ? reading.reader == reader : reading.group == group;
+  }
+  // "consumer 0", "group billing"
+  std::string party() const { return group.empty() ? reader : "group " + group; }
 };
 
 // A stretch in which no fault was in force.
@@ -163,6 +231,15 @@ struct Obligation {
   Time from{};
   Time until{};
   Time bound{};  // How long failing over may take, by the timeouts of both.
+};
+
+// The same for a group: one member at least could reach its coordinator and all of its topic, and
+// the others could too, or were gone.
+struct GroupObligation {
+  std::string group;
+  Time from{};
+  Time until{};
+  Time bound{};
 };
 
 // From then on, no two wall clocks of the run had ever been further apart than this.
@@ -192,10 +269,13 @@ struct RollCall {
 
 struct History {
   std::vector<Send> sends;
+  std::vector<Transaction> transactions;
+  std::map<int, std::string> pipeline_names;  // By the numbers under which they send.
   std::map<TopicKey, TopicHistory> topics;
   std::vector<Trim> trims;
   std::map<std::string, Retention> retention;
   std::vector<Subscription> subscriptions;
+  int members = 0;  // How many consumers have been started.
   std::vector<ClockSpread> clock_spreads;
 
   // From inside the nodes, in the order of time.
@@ -210,6 +290,7 @@ struct History {
   Time patience = std::chrono::minutes{1};
   std::vector<Calm> calms;
   std::vector<Obligation> obligations;
+  std::vector<GroupObligation> group_obligations;
   std::vector<Event> waits_given_up;
   std::vector<Event> unreadable_batches;
   std::vector<Event> failed_assertions;
@@ -229,6 +310,32 @@ struct History {
     const bool has_name = known != topic_names.end();
     return to_string(
         TopicPartition{has_name ? known->second : to_string(partition.topic), partition.index});
+  }
+
+  // "producer 0", "pipeline 1"
+  std::string name_of_producer(int producer) const {
+    const auto pipeline = pipeline_names.find(producer);
+    if (pipeline != pipeline_names.end()) return pipeline->second;
+    return "producer " + std::to_string(producer);
+  }
+
+  const Transaction& transaction(TransactionId id) const {
+    return transactions.at(static_cast<std::size_t>(id.value));
+  }
+
+  // The highest offset that a group was ever known to have there.
+  Offset furthest_offset(const GroupProgress& progress) const {
+    Offset furthest{0};
+    for (const Commit& commit : progress.commits) {
+      const bool is_stored = commit.transaction.known()
+                                 ? transaction(commit.transaction).committed_at.has_value()
+                                 : commit.outcome == Outcome::acknowledged;
+      if (is_stored) furthest = std::max(furthest, commit.offset);
+    }
+    for (const CommittedOffset& answer : progress.answers) {
+      furthest = std::max(furthest, answer.offset);
+    }
+    return furthest;
   }
 
   // Null for an id that no producer gave out.

@@ -58,8 +58,7 @@ Successions check_replicas(const History& history, Findings& findings) {
   return Replay{history, findings}.run();
 }
 
-void check_lost_commits(const History& history, const Successions& successions,
-                        Findings& findings) {
+void check_leaders(const History& history, const Successions& successions, Findings& findings) {
   if (findings.has(AnomalyKind::lost_write)) return;
   for (const auto& [partition, succession] : successions) {
     for (const Term& term : succession.terms) {

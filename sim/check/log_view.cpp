@@ -9,10 +9,13 @@
 namespace reprise::sim {
 namespace {
 
-// A record may sit alone in its batch, under a codec that only adds its own framing.
+// A record may sit alone in its batch, under a codec that only adds its own framing. In a
+// transaction it may also be the only cause of a marker, and of that marker's repeats.
 std::int64_t most_bytes_stored(const Send& send) {
   constexpr std::size_t batch_and_framing = 61 + 64;
-  return static_cast<std::int64_t>(send.bytes + send.bytes / 64 + batch_and_framing);
+  constexpr std::size_t marker = 78;
+  const std::size_t markers = send.transaction.known() ? 4 * marker : 0;
+  return static_cast<std::int64_t>(send.bytes + send.bytes / 64 + batch_and_framing + markers);
 }
 
 Time clock_spread(const History& history, Time time) {
@@ -42,6 +45,9 @@ std::vector<Placement> all_sightings(const LogHistory& log) {
       for (const Entry& entry : poll.entries) sightings.push_back(placement_of(entry, poll.at));
     }
   }
+  for (const ReadBack& read : log.committed_reads) {
+    for (const Entry& entry : read.entries) sightings.push_back(placement_of(entry, read.at));
+  }
   if (!log.read_back) return sightings;
   for (const Entry& entry : log.read_back->entries) {
     sightings.push_back(placement_of(entry, log.read_back->at));
@@ -52,15 +58,17 @@ std::vector<Placement> all_sightings(const LogHistory& log) {
 }  // namespace
 
 LogView::LogView(const History& whole, const TopicKey& topic_key, std::int32_t partition_index,
-                 const Succession& leaders)
+                 const Succession& leaders, const Fates& known_fates)
     : history(whole),
       key(topic_key),
       topic(whole.topics.at(key)),
       partition(partition_index),
       log(topic.logs.at(partition)),
       succession(leaders),
+      fates(known_fates),
       name(to_string(TopicPartition{key.name, partition})) {
   gather_placements();
+  gather_versions();
   mark_losses();
   mark_undone();
 }
@@ -83,6 +91,92 @@ void LogView::gather_placements() {
   }
 }
 
+// A value that nobody has seen can only have given way to a later record of its key. But a
+// tombstone may come, do its work and go, all unseen.
+void LogView::gather_versions() {
+  if (succession.compactions.empty()) return;
+  std::set<RecordId> placed;
+  for (const Placement& placement : placements_) {
+    const KeyId its_key = history.find(placement.record)->key;
+    if (its_key.known()) versions_[its_key].push_back({placement.offset, placement.record});
+    placed.insert(placement.record);
+  }
+  for (RecordId id{0}; const Send* send = history.find(id); id = id.next()) {
+    const bool may_be_here = send->topic == key.name && send->outcome != Outcome::refused &&
+                             (send->partition < 0 || send->partition == partition);
+    if (may_be_here && send->is_tombstone && !placed.contains(id)) {
+      versions_[send->key].push_back({Offset{}, id});
+    }
+  }
+}
+
+bool LogView::is_displaced(const Placement& placement, Time time) const {
+  const auto versions = versions_.find(history.find(placement.record)->key);
+  if (versions == versions_.end()) return false;
+  return std::ranges::any_of(versions->second, [&](const Version& other) {
+    const bool may_be_later = !other.offset.known() || other.offset > placement.offset;
+    return may_be_later && history.find(other.record)->at <= time &&
+           fates.of(other.record) != Fate::aborted;
+  });
+}
+
+bool LogView::may_be_compacted(const Placement& placement, Time time) const {
+  if (placement.offset >= succession.compacted_below(time)) return false;
+  const auto kept = history.retention.find(key.name);
+  if (kept == history.retention.end() || !kept->second.tombstone_time) return false;
+  if (fates.of(placement.record) != Fate::committed || is_displaced(placement, time)) return true;
+  const Send& send = *history.find(placement.record);
+  const Time age = time - send.at + clock_spread(history, time);
+  return send.is_tombstone &&
+         std::chrono::ceil<std::chrono::milliseconds>(age) >= *kept->second.tombstone_time;
+}
+
+Offset LogView::dropped_by_another(Time time) const {
+  return succession.changed_hands_by(Time::max()) ? removable_below(time) : Offset{0};
+}
+
+std::vector<Placement> LogView::owed_between(Offset from, Offset until, bool is_read_committed,
+                                             Time time) const {
+  std::vector<Placement> owed;
+  for (const Placement& placement : between(from, until)) {
+    if (is_read_committed && fates.of(placement.record) != Fate::committed) continue;
+    if (!may_be_compacted(placement, time)) owed.push_back(placement);
+  }
+  if (owed.empty()) return owed;
+  const Offset first_kept = removable_below(time);
+  std::erase_if(owed, [&](const Placement& placement) { return placement.offset < first_kept; });
+  return owed;
+}
+
+const ReadBack* LogView::final_read(bool is_read_committed) const {
+  if (is_read_committed && !log.committed_reads.empty()) return &log.committed_reads.front();
+  return log.read_back ? &*log.read_back : nullptr;
+}
+
+std::vector<const Subscription*> LogView::subscriptions() const {
+  std::vector<const Subscription*> found;
+  for (const Subscription& subscription : history.subscriptions) {
+    const bool is_known = std::ranges::any_of(
+        found, [&](const Subscription* other) { return other->party() == subscription.party(); });
+    if (subscription.topic == key.name && !is_known) found.push_back(&subscription);
+  }
+  return found;
+}
+
+std::map<RecordId, Time> LogView::first_deliveries(const Subscription& subscription) const {
+  std::map<RecordId, Time> deliveries;
+  for (const Reading& reading : log.readings) {
+    if (!subscription.covers(reading)) continue;
+    for (const Poll& poll : reading.polls) {
+      for (const Entry& entry : poll.entries) {
+        Time& first = deliveries.try_emplace(entry.record, poll.at).first->second;
+        first = std::min(first, poll.at);
+      }
+    }
+  }
+  return deliveries;
+}
+
 void LogView::mark_losses() {
   Offset excused_below{0};
   if (log.read_back) {
@@ -96,17 +190,14 @@ void LogView::mark_losses() {
     removed.insert(placement.record);
   }
   for (Placement& placement : placements_) {
-    placement.lost = !holds_at_end(placement.record) && !removed.contains(placement.record);
+    if (holds_at_end(placement.record) || removed.contains(placement.record)) continue;
+    placement.lost = !log.read_back || !may_be_compacted(placement, log.read_back->at);
   }
 }
 
 void LogView::mark_undone() {
   const auto is_there_at_end = [&](const Placement& placement) {
-    if (!log.read_back) return false;
-    const std::vector<Entry>& entries = log.read_back->entries;
-    const auto there = std::ranges::lower_bound(entries, placement.offset, {}, &Entry::offset);
-    return there != entries.end() && there->offset == placement.offset &&
-           there->record == placement.record;
+    return log.read_back && has_placement(*log.read_back, placement);
   };
   for (Placement& placement : placements_) {
     placement.undone = placement.lost ||
@@ -179,6 +270,7 @@ Offset LogView::removable_below(Time time) const {
   const auto found = history.retention.find(key.name);
   if (found == history.retention.end()) return trimmed;
   const Retention& keep = found->second;
+  if (!keep.time && !keep.bytes) return trimmed;
 
   const Time clock_error = clock_spread(history, time);
   std::int64_t bytes_after = keep.bytes ? most_bytes_written(time) : 0;
@@ -193,6 +285,12 @@ Offset LogView::removable_below(Time time) const {
   return Offset{std::numeric_limits<std::int64_t>::max()};
 }
 
+bool has_placement(const ReadBack& read, const Placement& placement) {
+  const auto there = std::ranges::lower_bound(read.entries, placement.offset, {}, &Entry::offset);
+  return there != read.entries.end() && there->offset == placement.offset &&
+         there->record == placement.record;
+}
+
 std::string describe_offsets(Offset first, Offset last) {
   if (first == last) return fmt::format("offset {}", first);
   return fmt::format("offsets {}..{}", first, last);
@@ -205,8 +303,8 @@ std::string count_of(std::int64_t count, std::string_view noun) {
 Event describe_sighting(const LogView& view, const Placement& placement) {
   return {
       placement.first_seen,
-      fmt::format("record {} of producer {} is {} at offset {} of {}", placement.record,
-                  view.history.find(placement.record)->producer,
+      fmt::format("record {} of {} is {} at offset {} of {}", placement.record,
+                  view.history.name_of_producer(view.history.find(placement.record)->producer),
                   placement.acknowledged ? "acknowledged" : "read", placement.offset, view.name)};
 }
 

@@ -37,7 +37,8 @@ const Placement* evidence_against(const LogView& view, const Lookup& lookup) {
   const Offset first_kept = view.removable_below(lookup.at);
   for (const Placement& before : view.between(first_kept, found ? lookup.offset : beyond_all)) {
     const bool was_readable = found || before.committed_at < as_of;
-    if (was_readable && !before.undone && before.timestamp >= lookup.target) return &before;
+    if (!was_readable || before.undone || before.timestamp < lookup.target) continue;
+    if (!view.may_be_compacted(before, lookup.at)) return &before;
   }
   const auto there = view.between(lookup.offset, lookup.offset.next());
   const auto fits = [&](const Placement& placement) {

@@ -1,5 +1,6 @@
 // Whether the cluster kept going.
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <utility>
 
@@ -12,6 +13,10 @@ namespace {
 
 Time answer_time(const Send& send) {
   return send.outcome == Outcome::pending ? Time::max() : send.answered_at;
+}
+
+double in_seconds(Time time) {
+  return std::chrono::duration<double>{time}.count();
 }
 
 void report_each(const std::vector<Event>& events, AnomalyKind kind, Findings& findings) {
@@ -42,7 +47,6 @@ void check_obligation(const History& history, const Obligation& obligation, Find
     const Time until = std::min(answer_time(*send), obligation.until);
     if (until - since <= obligation.bound) continue;
 
-    const auto in_seconds = [](Time time) { return std::chrono::duration<double>{time}.count(); };
     findings.add(
         {AnomalyKind::stall,
          1,
@@ -56,7 +60,48 @@ void check_obligation(const History& history, const Obligation& obligation, Find
   }
 }
 
+// From when on a read_committed reader can have had the record.
+Time readable_since(const LogView& view, const Placement& placement) {
+  const TransactionId id = view.history.find(placement.record)->transaction;
+  if (!id.known()) return placement.committed_at;
+  return view.history.transaction(id).committed_at.value_or(Time::max());
+}
+
+void check_group_obligation(const LogView& view, const Subscription& group,
+                            const GroupObligation& obligation, Findings& findings) {
+  const std::map<RecordId, Time> deliveries = view.first_deliveries(group);
+  Time last_delivery = obligation.from;
+  const Offset beyond{std::numeric_limits<std::int64_t>::max()};
+  for (const Placement& placement : view.owed_between(Offset{0}, beyond, true, obligation.until)) {
+    // One that it passes over is no sign that it is stuck.
+    const auto delivery = deliveries.find(placement.record);
+    if (placement.undone || delivery == deliveries.end()) continue;
+    const Time since = std::max(readable_since(view, placement), last_delivery);
+    const Time until = std::min(delivery->second, obligation.until);
+    last_delivery = std::max(last_delivery, delivery->second);
+    if (since >= until || until - since <= obligation.bound) continue;
+    findings.add({AnomalyKind::stall,
+                  1,
+                  fmt::format("{} got nothing of {} for {:.1f} s, though a member and enough of "
+                              "the cluster were healthy; its timeouts allow {:.1f} s",
+                              group.party(), view.name, in_seconds(until - since),
+                              in_seconds(obligation.bound)),
+                  {{since, fmt::format("offset {} is there to be read", placement.offset)},
+                   {until, "it is still waiting"}}});
+    return;
+  }
+}
+
 }  // namespace
+
+void check_stuck_groups(const LogView& view, Findings& findings) {
+  for (const Subscription* group : view.subscriptions()) {
+    for (const GroupObligation& obligation : view.history.group_obligations) {
+      if (obligation.group == group->group)
+        check_group_obligation(view, *group, obligation, findings);
+    }
+  }
+}
 
 void check_stalls(const History& history, Findings& findings) {
   for (const Obligation& obligation : history.obligations) {
@@ -70,13 +115,13 @@ void check_stalls(const History& history, Findings& findings) {
       const Time from = std::max(send.at, calm.from);
       const Time until = answered ? std::min(send.answered_at, calm.until) : calm.until;
       if (until - from <= history.patience) continue;
+      const std::string producer = history.name_of_producer(send.producer);
       const auto seconds = std::chrono::floor<std::chrono::seconds>(until - from).count();
       findings.add({AnomalyKind::stall,
                     1,
-                    fmt::format("producer {} waited {} s for {} with no fault in force",
-                                send.producer, seconds, send.topic),
-                    {{send.at, fmt::format("producer {} sends a record", send.producer)},
-                     {until, "it is still waiting"}}});
+                    fmt::format("{} waited {} s for {} with no fault in force", producer, seconds,
+                                send.topic),
+                    {{send.at, producer + " sends a record"}, {until, "it is still waiting"}}});
     }
   }
 }

@@ -68,28 +68,11 @@ std::vector<Event> describe_step(const LogView& view, const Step& step) {
           {step.at, fmt::format("{} receives offset {}", reader, step.received)}};
 }
 
-std::set<RecordId> delivered_to(const LogView& view, const std::string& reader) {
-  std::set<RecordId> delivered;
-  for (const Reading& reading : view.log.readings) {
-    if (reading.reader != reader) continue;
-    for (const Poll& poll : reading.polls) {
-      for (const Entry& entry : poll.entries) delivered.insert(entry.record);
-    }
-  }
-  return delivered;
-}
-
-// Each replica applies retention by itself, so a new leader may still have what the old one had
-// dropped.
-Offset dropped_by_another(const LogView& view, Time time) {
-  return view.succession.changed_hands_by(Time::max()) ? view.removable_below(time) : Offset{0};
-}
-
 // When the reader first received something beyond that offset.
-Time time_of_passing(const LogView& view, const std::string& reader, Offset offset) {
+Time time_of_passing(const LogView& view, const Subscription& reader, Offset offset) {
   Time time = view.log.read_back->at;
   for (const Reading& reading : view.log.readings) {
-    if (reading.reader != reader) continue;
+    if (!reader.covers(reading)) continue;
     const auto poll = std::ranges::find_if(reading.polls, [&](const Poll& one) {
       return !one.entries.empty() && one.entries.back().offset > offset;
     });
@@ -98,11 +81,11 @@ Time time_of_passing(const LogView& view, const std::string& reader, Offset offs
   return time;
 }
 
-bool was_owed(const LogView& view, const std::string& reader, Offset offset) {
+bool was_owed(const LogView& view, const Subscription& reader, Offset offset) {
   const auto there = view.between(offset, offset.next());
   const bool replaces_another = std::ranges::any_of(there, &Placement::undone);
   if (replaces_another && view.was_rewound(offset, Time::max())) return false;
-  return offset >= dropped_by_another(view, time_of_passing(view, reader, offset));
+  return offset >= view.dropped_by_another(time_of_passing(view, reader, offset));
 }
 
 }  // namespace
@@ -110,6 +93,9 @@ bool was_owed(const LogView& view, const std::string& reader, Offset offset) {
 void check_corrupt_reads(const LogView& view, Findings& findings) {
   for (const Reading& reading : view.log.readings) {
     for (const Poll& poll : reading.polls) check_entries(view, poll.entries, poll.at, findings);
+  }
+  for (const ReadBack& read : view.log.committed_reads) {
+    check_entries(view, read.entries, read.at, findings);
   }
   if (const auto& read_back = view.log.read_back) {
     check_entries(view, read_back->entries, read_back->at, findings);
@@ -125,8 +111,8 @@ void check_unreadable_batches(const History& history, Findings& findings) {
 void check_poll_skips(const LogView& view, Findings& findings) {
   for_each_jump(view, [&](const Step& step) {
     if (step.received < step.expected) return;
-    const Offset first_owed = std::max(step.expected, view.removable_below(step.at));
-    const auto skipped = view.between(first_owed, step.received);
+    const std::vector<Placement> skipped =
+        view.owed_between(step.expected, step.received, step.reading.is_read_committed, step.at);
     if (skipped.empty()) return;
     findings.add(
         {AnomalyKind::poll_skip, std::ssize(skipped),
@@ -140,7 +126,7 @@ void check_nonmonotonic_polls(const LogView& view, Findings& findings) {
   for_each_jump(view, [&](const Step& step) {
     if (step.received > step.expected || view.was_rewound(step.expected - 1, step.at)) return;
     // Sent to the start by one leader, it asked the next where that is.
-    if (step.expected < dropped_by_another(view, step.at)) return;
+    if (step.expected < view.dropped_by_another(step.at)) return;
     findings.add({AnomalyKind::nonmonotonic_poll, 1,
                   fmt::format("{} went back from offset {} to {} of {}", step.reading.reader,
                               step.expected, step.received, view.name),
@@ -150,17 +136,16 @@ void check_nonmonotonic_polls(const LogView& view, Findings& findings) {
 
 void check_unseen(const LogView& view, Findings& findings) {
   if (!view.log.read_back) return;
-  for (const Subscription& subscription : view.history.subscriptions) {
-    if (subscription.topic != view.key.name) continue;
-    const std::set<RecordId> delivered = delivered_to(view, subscription.reader);
+  for (const Subscription* subscription : view.subscriptions()) {
+    const std::map<RecordId, Time> delivered = view.first_deliveries(*subscription);
     std::vector<Offset> unseen;
-    for (const Entry& entry : view.log.read_back->entries) {
+    for (const Entry& entry : view.final_read(subscription->is_read_committed)->entries) {
       if (delivered.contains(entry.record)) continue;
-      if (was_owed(view, subscription.reader, entry.offset)) unseen.push_back(entry.offset);
+      if (was_owed(view, *subscription, entry.offset)) unseen.push_back(entry.offset);
     }
     if (unseen.empty()) continue;
     Anomaly anomaly{AnomalyKind::unseen, std::ssize(unseen)};
-    anomaly.detail = fmt::format("{} never received {} of {}, at {}", subscription.reader,
+    anomaly.detail = fmt::format("{} never received {} of {}, at {}", subscription->party(),
                                  count_of(anomaly.count, "record"), view.name,
                                  describe_offsets(unseen.front(), unseen.back()));
     for (const Placement& placement : view.between(unseen.front(), unseen.front().next())) {

@@ -27,11 +27,13 @@ void ReplicaSet::hear(const Testimony& testimony) {
   Copy& copy = copies_[testimony.node];
   if (fact.kind == Fact::Kind::committed) return commit(testimony, copy);
   if (fact.kind == Fact::Kind::leads) return begin_term(testimony, copy);
+  if (fact.kind == Fact::Kind::compacted && !crosses_gap(fact)) return note_compaction(testimony);
 
   check_claim(testimony, copy);
+  check_gap(testimony, copy);
   const Offset synced = copy.log.synced();
   const Offset end = copy.log.end();
-  copy.log.apply(fact);
+  copy.log.apply(fact, succession_.compacted_below());
   copy.checked = std::min({copy.checked, end, copy.log.end()});
   if (copy.log.synced() > synced) copy.synced_at = testimony.at;
   if (fact.kind != Fact::Kind::recovered) return;
@@ -69,6 +71,21 @@ void ReplicaSet::check_claim(const Testimony& testimony, const Copy& copy) {
                  fmt::format("{}, and then {}", claim, fate),
                  {{copy.synced_at, claim}, {at, fmt::format("{} {}", name_of(node), fate)}},
                  name_});
+}
+
+void ReplicaSet::check_gap(const Testimony& testimony, const Copy& copy) {
+  const auto& [at, node, fact] = testimony;
+  const Offset expected = std::max(copy.log.end(), succession_.compacted_below());
+  if (fact.kind != Fact::Kind::appended && !crosses_gap(fact)) return;
+  const Offset next = crosses_gap(fact) ? fact.end : fact.offset;
+  if (next <= expected) return;
+  diverge(at, fmt::format("{} leaves out {} of {}, which nobody has compacted", name_of(node),
+                          describe_offsets(expected, next - 1), name_));
+}
+
+void ReplicaSet::note_compaction(const Testimony& testimony) {
+  if (testimony.fact.end <= succession_.compacted_below()) return;
+  succession_.compactions.push_back({testimony.at, testimony.fact.end});
 }
 
 void ReplicaSet::begin_term(const Testimony& testimony, const Copy& copy) {
@@ -140,7 +157,7 @@ void ReplicaSet::enter(const Commitment& commitment) {
   const auto there = ledger_.upper_bound(batch.offset);
   if (there == ledger_.end() || there->second.batch.offset >= batch.end) {
     ledger_.emplace_hint(there, batch.end, commitment);
-  } else if (const Commitment& first = there->second; first.batch != batch) {
+  } else if (const Commitment& first = there->second; !first.batch.matches(batch)) {
     diverge(commitment.at,
             fmt::format("{} commits {} of {}, where {} had committed another batch",
                         name_of(commitment.by), describe_batch(batch), name_, name_of(first.by)),

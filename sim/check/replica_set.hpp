@@ -42,6 +42,8 @@ class ReplicaSet {
   };
 
   void check_claim(const Testimony& testimony, const Copy& copy);
+  void check_gap(const Testimony& testimony, const Copy& copy);
+  void note_compaction(const Testimony& testimony);
   void begin_term(const Testimony& testimony, const Copy& copy);
   void check_sole_leader(const Testimony& testimony, const Term& term, const Copy& copy);
   void lose(Term& term, const Commitment& first_lost);

@@ -4,7 +4,7 @@
 
 namespace reprise::sim {
 
-void ShadowLog::apply(const Fact& fact) {
+void ShadowLog::apply(const Fact& fact, Offset compacted_below) {
   switch (fact.kind) {
     case Fact::Kind::recovered:
       if (fact.offset != end_ && !batches_.empty()) floor_ = batches_.front().offset;
@@ -22,10 +22,7 @@ void ShadowLog::apply(const Fact& fact) {
       restart_at(fact.offset);
       break;
     case Fact::Kind::appended:
-      if (end_ == floor_) batches_.clear();
-      while (!batches_.empty() && batches_.back().end > fact.offset) batches_.pop_back();
-      batches_.push_back({fact.offset, fact.end, fact.epoch, fact.checksum});
-      end_ = fact.end;
+      append(fact, compacted_below);
       break;
     case Fact::Kind::synced:
       synced_ = std::max(synced_, fact.offset);
@@ -35,10 +32,28 @@ void ShadowLog::apply(const Fact& fact) {
       end_ = fact.offset;
       synced_ = std::min(synced_, fact.offset);
       break;
+    case Fact::Kind::compacted:
+      if (crosses_gap(fact)) go_on_at(fact.end, compacted_below);
+      break;
     case Fact::Kind::leads:
     case Fact::Kind::committed:
       break;
   }
+}
+
+void ShadowLog::append(const Fact& fact, Offset compacted_below) {
+  go_on_at(fact.offset, compacted_below);
+  batches_.push_back(
+      {fact.offset, fact.end, fact.epoch, fact.checksum, fact.offset < compacted_below});
+  end_ = fact.end;
+}
+
+void ShadowLog::go_on_at(Offset offset, Offset compacted_below) {
+  if (end_ == floor_) batches_.clear();
+  const Offset kept = std::min(end_, offset);
+  while (!batches_.empty() && batches_.back().end > kept) batches_.pop_back();
+  if (offset > end_) sparse_below_ = std::max(sparse_below_, std::min(offset, compacted_below));
+  end_ = offset;
 }
 
 void ShadowLog::restart_at(Offset offset) {
@@ -55,7 +70,8 @@ std::span<const ShadowBatch> ShadowLog::between(Offset from, Offset until) const
 
 bool ShadowLog::holds(const ShadowBatch& batch) const {
   const auto there = between(batch.offset, batch.end);
-  return there.size() == 1 && there.front() == batch;
+  if (there.empty()) return batch.end <= std::min(sparse_below_, end_);
+  return there.size() == 1 && there.front().matches(batch);
 }
 
 }  // namespace reprise::sim

@@ -1,6 +1,7 @@
 #include "sim/check/succession.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 namespace reprise::sim {
 
@@ -27,6 +28,11 @@ std::optional<Offset> Succession::lost_from(Time until) const {
     lowest = std::min(lowest.value_or(*term.lost_from), *term.lost_from);
   }
   return lowest;
+}
+
+Offset Succession::compacted_below(Time time) const {
+  const auto later = std::ranges::upper_bound(compactions, time, {}, &Compaction::at);
+  return later == compactions.begin() ? Offset{0} : std::prev(later)->below;
 }
 
 }  // namespace reprise::sim

@@ -19,7 +19,7 @@ Event describe_end(const LogView& view) {
 }
 
 // With acks=0 nobody learns an offset. Such a record is excused only while there is a removed
-// offset at which no other was seen.
+// offset at which no other was seen, or if compaction may have taken it.
 void check_lost_blind_writes(const LogView& view, Findings& findings) {
   std::set<RecordId> placed;
   for (const Placement& placement : view.placements()) placed.insert(placement.record);
@@ -29,7 +29,9 @@ void check_lost_blind_writes(const LogView& view, Findings& findings) {
     excuses = removed.value - std::ssize(view.between(Offset{0}, removed));
   }
   for (const Acknowledgement& ack : view.log.acknowledgements) {
-    if (placed.contains(ack.record) || excuses-- > 0) continue;
+    const bool may_be_compacted =
+        !view.succession.compactions.empty() && view.history.find(ack.record)->key.known();
+    if (placed.contains(ack.record) || may_be_compacted || excuses-- > 0) continue;
     findings.add(
         {AnomalyKind::lost_write,
          1,
@@ -116,8 +118,9 @@ void check_nonmonotonic_sends(const LogView& view, Findings& findings) {
     }
     findings.add({AnomalyKind::nonmonotonic_send,
                   1,
-                  fmt::format("producer {} sent record {} before {}, but {} has it after",
-                              send.producer, placement.record, newest->record, view.name),
+                  fmt::format("{} sent record {} before {}, but {} has it after",
+                              view.history.name_of_producer(send.producer), placement.record,
+                              newest->record, view.name),
                   {{send.at, fmt::format("record {} is sent", placement.record)},
                    describe_sighting(view, *newest),
                    describe_sighting(view, placement)}});

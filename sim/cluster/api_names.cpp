@@ -7,6 +7,7 @@
 #include "core/controller/messages.hpp"
 #include "core/quorum/messages.hpp"
 #include "core/replica/messages.hpp"
+#include "core/txn/txn_messages.hpp"
 #include "net/kafka/apis.hpp"
 #include "net/peer/frames.hpp"
 
@@ -16,7 +17,7 @@ namespace {
 constexpr std::array peer_apis{QuorumGreeting::api,     AskForVote::api,      FetchMetadata::api,
                                FetchSnapshotPiece::api, AskAboutQuorum::api,  ChangeVoters::api,
                                LogEndsRequest::api,     BrokerHeartbeat::api, ReplicaFetch::api,
-                               ReplicaProgress::api};
+                               ReplicaProgress::api,    VouchRequest::api,    MarkersRequest::api};
 
 constexpr auto change_names = std::to_array<std::string_view>(
     {"CreateTopic", "DeleteTopic", "AddPartitions", "EditTopicSettings", "EditBrokerSettings",

@@ -5,6 +5,7 @@
 #include "net/client/admin.hpp"
 #include "net/client/consumer.hpp"
 #include "net/wire/list_offsets.hpp"
+#include "sim/cluster/group_offsets.hpp"
 #include "sim/cluster/payload.hpp"
 #include "sim/cluster/workloads.hpp"
 
@@ -36,11 +37,22 @@ class Auditor {
     log.bounds.push_back(bounds);
     log.lookups.push_back(lookup);
     if (bounds.end.value > 0) read_somewhere(partition, bounds);
-    return {};
+    return ask_after_a_group(key, layout.partitions());
   }
 
  private:
   Time now() const { return cluster_.world().now(); }
+
+  Result<void> ask_after_a_group(const TopicKey& topic, std::int32_t partitions) {
+    std::vector<std::string> groups;
+    for (const Subscription& subscription : cluster_.history().subscriptions) {
+      if (subscription.topic != topic.name || subscription.group.empty()) continue;
+      groups.push_back(subscription.group);
+    }
+    if (groups.empty()) return {};
+    const std::string& group = groups[env_.random.below(groups.size())];
+    return note_group_offsets(admin_, cluster_, group, topic, partitions);
+  }
 
   Result<Bounds> ask_for_bounds(const TopicPartition& partition) {
     const Time asked_at = now();
@@ -62,7 +74,10 @@ class Auditor {
     const std::int64_t lowest =
         std::clamp<std::int64_t>(bounds.start.value - 3, 0, bounds.end.value - 1);
     Reading reading{name_, now(), Offset{env_.random.between(lowest, bounds.end.value - 1)}};
-    client::Consumer consumer{env_, settings_};
+    client::ConsumerSettings settings = settings_;
+    settings.reads_committed = !cluster_.history().transactions.empty() && env_.random.one_in(2);
+    reading.is_read_committed = settings.reads_committed;
+    client::Consumer consumer{env_, settings};
     consumer.assign({partition});
     consumer.seek(partition, reading.from).value();
 

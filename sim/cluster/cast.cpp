@@ -2,9 +2,21 @@
 
 #include <algorithm>
 
+#include "core/ledger/internal_topics.hpp"
 #include "sim/cluster/cluster.hpp"
 
 namespace reprise::sim {
+namespace {
+
+std::optional<NodeId> leader_for_key(Cluster& cluster, std::string_view internal_topic,
+                                     std::string_view key) {
+  const std::string name{internal_topic};
+  const TopicImage* topic = cluster.image().topic(name);
+  if (topic == nullptr) return std::nullopt;
+  return cluster.current_leader({name, partition_for_key(key, topic->partitions.size())});
+}
+
+}  // namespace
 
 Actors Cast::resolve(const Target& target) const {
   const auto node_if_any = [&](std::optional<NodeId> id) {
@@ -16,6 +28,12 @@ Actors Cast::resolve(const Target& target) const {
       return {&clients.producers.at(index)};
     case Target::Kind::consumer:
       return {&clients.consumers.at(index)};
+    case Target::Kind::pipeline:
+      return {&clients.pipelines.at(index)};
+    case Target::Kind::coordinator:
+      return node_if_any(leader_for_key(cluster, offsets_topic, target.key));
+    case Target::Kind::txn_coordinator:
+      return node_if_any(leader_for_key(cluster, transactions_topic, target.key));
     case Target::Kind::broker:
       return node_if_any(NodeId{static_cast<std::int32_t>(target.number)});
     case Target::Kind::leader:

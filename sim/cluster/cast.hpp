@@ -16,6 +16,7 @@ class Cluster;
 struct Clients {
   std::deque<Actor> producers;
   std::deque<Actor> consumers;
+  std::deque<Actor> pipelines;
   std::deque<Actor> auditors;
 };
 

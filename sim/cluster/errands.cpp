@@ -19,13 +19,17 @@ Result<WholeLog> try_to_read(const Env& env, const client::ConsumerSettings& set
   consumer.assign({partition});
   TRY(consumer.seek(partition, log.start));
   while (consumer.position(partition) < end) {
-    auto polled = consumer.poll(deadline - env.clock.now());
+    // Briefly, since markers and aborted records move the position and give nothing.
+    auto polled = consumer.poll(std::chrono::milliseconds{20});
     if (polled.code() == ErrorCode::offset_out_of_range) {
       return Error{ErrorCode::offset_not_available, polled.error().message};
     }
     if (!polled) return polled.error();
-    if (polled->empty()) return Error{ErrorCode::request_timed_out, "no records arrive"};
-    std::ranges::move(polled->front().records, std::back_inserter(log.records));
+    if (!polled->empty()) {
+      std::ranges::move(polled->front().records, std::back_inserter(log.records));
+    } else if (env.clock.now() >= deadline) {
+      return Error{ErrorCode::request_timed_out, "no records arrive"};
+    }
   }
   return log;
 }

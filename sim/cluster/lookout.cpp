@@ -8,6 +8,7 @@
 
 #include "core/broker/broker.hpp"
 #include "core/quorum/quorum.hpp"
+#include "sim/check/shadow_log.hpp"
 #include "sim/cluster/narration.hpp"
 
 namespace reprise::sim {
@@ -43,7 +44,8 @@ void Lookout::hear(Time now, NodeId id, const Fact& fact) {
   if (fact.kind == Fact::Kind::synced || fact.kind == Fact::Kind::recovered) {
     nodes_.at(id).last_syncs[fact.partition] = now;
   }
-  if (fact.kind == Fact::Kind::synced) return;
+  if (crosses_gap(fact)) nodes_.at(id).log_ends[fact.partition] = fact.end;
+  if (fact.kind == Fact::Kind::synced || fact.kind == Fact::Kind::compacted) return;
   if (fact.kind != Fact::Kind::appended) look(now);
   if (fact.kind != Fact::Kind::leads && fact.kind != Fact::Kind::committed) {
     return follow_log(now, id, fact);

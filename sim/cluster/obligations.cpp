@@ -2,17 +2,16 @@
 
 #include <algorithm>
 
+#include "core/ledger/internal_topics.hpp"
 #include "sim/cluster/workloads.hpp"
 
 namespace reprise::sim {
 namespace {
 
 // It may wait for the old leader, and then for two more nodes that are gone as it asks around.
-Time client_time(const ProducerPlan& plan) {
-  const client::ProducerSettings settings = producer_settings(plan.config).value();
-  const client::ClientSettings& client = settings.client;
+Time client_time(const client::ClientSettings& client) {
   return 3 * std::max(client.request_timeout, client.connection_setup_timeout) +
-         std::max(client.retry_backoff, client.retry_backoff_max) + settings.linger;
+         std::max(client.retry_backoff, client.retry_backoff_max);
 }
 
 bool lets_something_through(const Spell* spell) {
@@ -39,12 +38,56 @@ Obligations::Obligations(Cluster& cluster, const Nemesis& nemesis, Clients& clie
     : cluster_(cluster), nemesis_(nemesis), clients_(clients), plan_(plan) {
   const Time failover = failover_time(plan);
   for (const ProducerPlan& producer : plan.producers) {
-    creditors_.push_back({failover + client_time(producer)});
+    const client::ProducerSettings settings = producer_settings(producer.config).value();
+    creditors_.push_back({failover + client_time(settings.client) + settings.linger});
   }
+}
+
+void Obligations::enrol_members() {
+  // A transaction that is left open holds up readers until its coordinator ends it.
+  std::vector<std::string> internal{std::string{offsets_topic}};
+  if (has_transactions(plan_)) internal.emplace_back(transactions_topic);
+  for (std::size_t index = 0; index < plan_.consumers.size(); ++index) {
+    if (!plan_.consumers[index].group) continue;
+    enrol(clients_.consumers[index], plan_.consumers[index], internal);
+  }
+  for (std::size_t index = 0; index < plan_.pipelines.size(); ++index) {
+    const auto& [input, output] = plan_.pipelines[index];
+    std::vector<std::string> topics = internal;
+    topics.push_back(output.topic);
+    enrol(clients_.pipelines[index], input, std::move(topics));
+    groups_[*input.group].creditor.bound += client_time(producer_settings(output.config)->client);
+  }
+}
+
+void Obligations::enrol(Actor& actor, const ConsumerPlan& plan, std::vector<std::string> topics) {
+  const client::ConsumerSettings settings = consumer_settings(plan.config, plan.group).value();
+  // It needs its coordinator first, and then its leaders.
+  const Time bound = failover_time(plan_) + 2 * client_time(settings.client) +
+                     rebalance_time(plan_, plan) + transaction_time(plan_);
+  topics.push_back(plan.topic);
+  Collective& group = groups_[*plan.group];
+  group.members.push_back({actor, std::move(topics)});
+  group.creditor.bound = std::max(group.creditor.bound, bound);
+}
+
+bool Obligations::is_owed_to(const Collective& group,
+                             const std::vector<const Spell*>& in_force) const {
+  bool has_a_member = false;
+  for (const Member& member : group.members) {
+    if (!member.actor.running() || member.actor.machine().paused()) continue;
+    if (nemesis_.is_impaired(member.actor)) return false;
+    const Company company = company_of(member.actor, in_force);
+    const auto is_served = [&](const std::string& topic) { return can_serve(company, topic); };
+    if (!std::ranges::all_of(member.topics, is_served)) return false;
+    has_a_member = true;
+  }
+  return has_a_member;
 }
 
 void Obligations::review(const std::vector<const Spell*>& in_force) {
   for (std::size_t index = 0; index < creditors_.size(); ++index) {
+    if (plan_.producers[index].is_transactional()) continue;
     const Actor& producer = clients_.producers[index];
     const bool is_owed = !nemesis_.is_impaired(producer) &&
                          can_serve(company_of(producer, in_force), plan_.producers[index].topic);
@@ -52,10 +95,27 @@ void Obligations::review(const std::vector<const Spell*>& in_force) {
     if (!is_owed) end(index);
     if (is_owed && !since) since = cluster_.world().now();
   }
+  for (auto& [name, group] : groups_) {
+    if (!is_owed_to(group, in_force)) {
+      end(name, group.creditor);
+    } else if (!group.creditor.owed_since) {
+      group.creditor.owed_since = cluster_.world().now();
+    }
+  }
 }
 
 void Obligations::end_all() {
   for (std::size_t index = 0; index < creditors_.size(); ++index) end(index);
+  for (auto& [name, group] : groups_) end(name, group.creditor);
+}
+
+void Obligations::end(const std::string& group, Creditor& creditor) {
+  auto& [bound, since] = creditor;
+  const Time now = cluster_.world().now();
+  if (since && now - *since > bound) {
+    cluster_.history().group_obligations.push_back({group, *since, now, bound});
+  }
+  since.reset();
 }
 
 void Obligations::end(std::size_t producer) {

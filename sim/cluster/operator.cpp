@@ -206,8 +206,9 @@ void Operator::allow_retention(const TopicPlan& topic) {
   const SettingValues none;
   const TopicSettings settings =
       resolve_topic_settings(SettingLayers{topic.config, none, none, broker_config_});
-  if (!settings.deletes()) return;
   Retention& retention = history_.retention[topic.name];
+  if (settings.compacts()) lower_to(retention.tombstone_time, settings.delete_retention);
+  if (!settings.deletes()) return;
   lower_to(retention.time, settings.retention_ms);
   lower_to(retention.bytes, settings.retention_bytes);
 }

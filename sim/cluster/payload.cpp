@@ -9,6 +9,8 @@
 namespace reprise::sim {
 namespace {
 
+constexpr std::string_view id_header = "id";
+
 // Runs of one word, so that every codec finds something to do.
 std::string make_value(RecordId id, std::size_t size, Random& random) {
   constexpr int repeats = 4;
@@ -42,6 +44,12 @@ Send describe_content(const auto& record) {
   return send;
 }
 
+RecordId id_of(const Record& record) {
+  const bool is_keyed = !record.headers.empty() && record.headers.front().key.view() == id_header;
+  const std::optional<Bytes>& digits = is_keyed ? record.headers.front().value : record.key;
+  return {digits ? parse_integer(digits->view()).value_or(-1) : -1};
+}
+
 }  // namespace
 
 client::ProducerRecord make_record(RecordId id, std::size_t size, Random& random) {
@@ -54,6 +62,14 @@ client::ProducerRecord make_record(RecordId id, std::size_t size, Random& random
   return record;
 }
 
+client::ProducerRecord make_keyed_record(RecordId id, KeyId key, std::optional<std::size_t> size,
+                                         Random& random) {
+  client::ProducerRecord record{.key = Bytes{fmt::format("key {}", key)}};
+  if (size) record.value = Bytes{make_value(id, *size, random)};
+  record.headers = {{Bytes::copy_of(id_header), Bytes{fmt::to_string(id.value)}}};
+  return record;
+}
+
 Send describe_record(const client::ProducerRecord& record) {
   return describe_content(record);
 }
@@ -62,8 +78,8 @@ std::vector<Entry> entries_of(std::span<const Record> records) {
   std::vector<Entry> entries;
   entries.reserve(records.size());
   for (const Record& record : records) {
-    const RecordId id{record.key ? parse_integer(record.key->view()).value_or(-1) : -1};
-    entries.push_back({id, record.offset, record.timestamp, describe_content(record).digest});
+    entries.push_back(
+        {id_of(record), record.offset, record.timestamp, describe_content(record).digest});
   }
   return entries;
 }

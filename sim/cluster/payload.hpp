@@ -13,6 +13,10 @@ namespace reprise::sim {
 // Its value is `size` bytes long, or as long as it takes to be unique.
 client::ProducerRecord make_record(RecordId id, std::size_t size, Random& random);
 
+// The same under one of a few keys, so that a header has to tell it apart. No size: a tombstone.
+client::ProducerRecord make_keyed_record(RecordId id, KeyId key, std::optional<std::size_t> size,
+                                         Random& random);
+
 // With `bytes` and `digest` filled in.
 Send describe_record(const client::ProducerRecord& record);
 

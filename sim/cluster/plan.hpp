@@ -32,12 +32,34 @@ struct ProducerPlan {
   std::int64_t large_one_in = 500;
   std::optional<Duration> lifetime;  // After which a new producer takes its place.
   SettingValues config;
+
+  std::int64_t keys = 0;  // 0: every key is unique.
+  std::int64_t tombstone_one_in = 0;
+  // With a transactional.id, each burst is a transaction.
+  Duration hold{};
+  std::int64_t abort_one_in = 0;
+  // Whether a request may arrive after it has given up on its connection. Empty: it may.
+  std::optional<bool> late_requests;
+
+  bool is_transactional() const { return config.contains("transactional.id"); }
 };
 
 struct ConsumerPlan {
   std::string topic;
   std::optional<std::string> group;
   SettingValues config;
+
+  // Of a group's member.
+  bool commits_first = false;
+  Duration work{};  // The mean time that it takes over what one poll gives it.
+  std::optional<Duration> lifetime;
+  bool claims_exactly_once = false;
+};
+
+// A member of a group that writes one record for each that it reads, and commits both together.
+struct PipelinePlan {
+  ConsumerPlan input;
+  ProducerPlan output;
 };
 
 struct AuditorPlan {
@@ -46,19 +68,34 @@ struct AuditorPlan {
 };
 
 struct Target {
-  enum class Kind { broker, leader, follower, controller, all, producer, consumer, event };
+  enum class Kind {
+    broker,
+    leader,
+    follower,
+    controller,
+    all,
+    producer,
+    consumer,
+    event,
+    pipeline,
+    coordinator,
+    txn_coordinator,
+  };
 
   Kind kind = Kind::broker;
-  std::int64_t number = 1;   // A node's id, or the index of a producer or a consumer.
+  std::int64_t number = 1;   // A node's id, or the index of a client.
   TopicPartition partition;  // Of a leader or a follower.
+  std::string key;           // Of a coordinator: a group, or a transactional id.
 };
 
 // "event" is the node at which the fault's event happened.
 inline constexpr auto target_names = std::to_array<std::string_view>(
-    {"broker", "leader", "follower", "controller", "all", "producer", "consumer", "event"});
+    {"broker", "leader", "follower", "controller", "all", "producer", "consumer", "event",
+     "pipeline", "coordinator", "txn-coordinator"});
 
 inline bool is_client(const Target& target) {
-  return target.kind == Target::Kind::producer || target.kind == Target::Kind::consumer;
+  return target.kind == Target::Kind::producer || target.kind == Target::Kind::consumer ||
+         target.kind == Target::Kind::pipeline;
 }
 inline bool names_partition(const Target& target) {
   return target.kind == Target::Kind::leader || target.kind == Target::Kind::follower;
@@ -148,11 +185,11 @@ struct FailingOperations {
   bool reads = false;
 };
 
-// A kind reads only the fields that name it. Where one is empty, the kind has a default.
 enum class HarmedFile { segment, partition_meta, checkpoint, identity };
 inline constexpr auto harmed_file_names =
     std::to_array<std::string_view>({"segment", "partition.meta", "checkpoint", "identity"});
 
+// A kind reads only the fields that name it. Where one is empty, the kind has a default.
 struct Fault {
   FaultKind kind = FaultKind::crash;
   Duration at{};  // With `on`, when its events begin to count.
@@ -210,6 +247,7 @@ struct Plan {
   std::vector<TopicPlan> topics;
   std::vector<ProducerPlan> producers;
   std::vector<ConsumerPlan> consumers;
+  std::vector<PipelinePlan> pipelines;
   std::vector<AuditorPlan> auditors;
   std::vector<Fault> faults;
 
@@ -219,5 +257,30 @@ struct Plan {
     return voters.value_or(std::min<std::int64_t>(brokers, 3));
   }
 };
+
+// The plan's producers and then its pipelines' outputs; its consumers and then their inputs.
+auto all_producers(auto& plan) {
+  std::vector<decltype(plan.producers.data())> all;
+  all.reserve(plan.producers.size() + plan.pipelines.size());
+  for (auto& producer : plan.producers) all.push_back(&producer);
+  for (auto& pipeline : plan.pipelines) all.push_back(&pipeline.output);
+  return all;
+}
+
+auto all_consumers(auto& plan) {
+  std::vector<decltype(plan.consumers.data())> all;
+  all.reserve(plan.consumers.size() + plan.pipelines.size());
+  for (auto& consumer : plan.consumers) all.push_back(&consumer);
+  for (auto& pipeline : plan.pipelines) all.push_back(&pipeline.input);
+  return all;
+}
+
+// Each once.
+std::vector<std::string> groups_of(const Plan& plan);
+std::vector<std::string> transactional_ids_of(const Plan& plan);
+
+inline bool has_transactions(const Plan& plan) {
+  return std::ranges::any_of(all_producers(plan), &ProducerPlan::is_transactional);
+}
 
 }  // namespace reprise::sim

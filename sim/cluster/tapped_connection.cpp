@@ -167,6 +167,8 @@ const Snare* TappedConnection::spring(bool on_response, Request request) {
     if ((snare->kind == FaultKind::drop_response) != on_response) continue;
     if (snare->catches_left == 0 || !snare->senders.contains(peer().host)) continue;
     if (!snare->api.empty() && snare->api != request.api) continue;
+    const bool delays = snare->kind == FaultKind::delay_request;
+    if (delays && world_.network().find_host(peer().host)->recalls_unread) continue;
     if (snare->catches_left) --*snare->catches_left;
     snare->on_catch(request.api, peer().host, node_.name());
     return snare.get();

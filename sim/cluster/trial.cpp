@@ -23,14 +23,23 @@ constexpr Duration until_next_look = 100ms;
 // failing over, backoffs and catching up.
 Time patience_for(const Plan& plan) {
   std::chrono::milliseconds slowest = 30s;
-  for (const ProducerPlan& producer : plan.producers) {
-    const auto settings = producer_settings(producer.config).value();
+  for (const ProducerPlan* producer : all_producers(plan)) {
+    const auto settings = producer_settings(producer->config).value();
     slowest = std::max(slowest, settings.client.request_timeout + settings.linger);
   }
-  for (const ConsumerPlan& consumer : plan.consumers) {
-    slowest = std::max(slowest, consumer_settings(consumer.config)->client.request_timeout);
+  for (const ConsumerPlan* consumer : all_consumers(plan)) {
+    const auto settings = consumer_settings(consumer->config, consumer->group).value();
+    slowest = std::max(slowest, settings.client.request_timeout);
   }
   return std::min<Time>(slowest + std::max<Time>(30s, failover_time(plan)), 10min);
+}
+
+Subscription subscription_of(const std::string& reader, const ConsumerPlan& plan) {
+  return {.reader = reader,
+          .topic = plan.topic,
+          .group = plan.group.value_or(""),
+          .is_read_committed = consumer_settings(plan.config, plan.group)->reads_committed,
+          .claims_exactly_once = plan.claims_exactly_once};
 }
 
 class Stage {
@@ -50,6 +59,7 @@ class Stage {
         obligations_(cluster_, nemesis_, clients_, plan) {
     history_.patience = patience_for(plan);
     start_clients();
+    obligations_.enrol_members();
     nemesis_.on_change = [this] { follow_spells(); };
     keep_watch();
   }
@@ -59,7 +69,7 @@ class Stage {
       world_.run_for(plan_.duration);
       settle();
       const bool is_whole = await_whole();
-      examine(cluster_, plan_, clients_.consumers);
+      examine(cluster_, plan_, clients_, is_whole);
       if (is_whole && await_whole()) {
         history_.roll_call = cluster_.lookout().call_roll(world_.now());
       }
@@ -86,16 +96,33 @@ class Stage {
       const auto index = static_cast<int>(clients_.producers.size());
       clients_.producers.emplace_back(world_, fmt::format("producer {}", index),
                                       producer_part(cluster_, producer, index));
+      spare_if_asked(clients_.producers.back(), producer);
     }
     for (const ConsumerPlan& consumer : plan_.consumers) {
       const std::string name = fmt::format("consumer {}", clients_.consumers.size());
       clients_.consumers.emplace_back(world_, name, consumer_part(cluster_, consumer));
-      history_.subscriptions.push_back({name, consumer.topic});
+      history_.subscriptions.push_back(subscription_of(name, consumer));
     }
+    for (const PipelinePlan& pipeline : plan_.pipelines) start_pipeline(pipeline);
     for (const AuditorPlan& auditor : plan_.auditors) {
       clients_.auditors.emplace_back(world_, fmt::format("auditor {}", clients_.auditors.size()),
                                      auditor_part(cluster_, auditor));
     }
+  }
+
+  void start_pipeline(const PipelinePlan& pipeline) {
+    const std::string name = fmt::format("pipeline {}", clients_.pipelines.size());
+    const auto index = static_cast<int>(clients_.producers.size() + clients_.pipelines.size());
+    clients_.pipelines.emplace_back(world_, name, pipeline_part(cluster_, pipeline, index));
+    spare_if_asked(clients_.pipelines.back(), pipeline.output);
+    history_.pipeline_names[index] = name;
+    history_.subscriptions.push_back(subscription_of(name, pipeline.input));
+    history_.subscriptions.back().output = pipeline.output.topic;
+  }
+
+  void spare_if_asked(const Actor& client, const ProducerPlan& producer) {
+    Host* host = world_.network().find_host(client.machine().name());
+    host->recalls_unread = !producer.late_requests.value_or(true);
   }
 
   void follow_spells() {
@@ -128,7 +155,8 @@ class Stage {
       if (spell->fault.kind != FaultKind::clock_skew) continue;
       drift += std::chrono::ceil<Duration>(until_next_look * std::abs(spell->fault.rate - 1));
     }
-    for (std::deque<Actor>* actors : {&cluster_.nodes(), &clients_.producers}) {
+    for (std::deque<Actor>* actors :
+         {&cluster_.nodes(), &clients_.producers, &clients_.pipelines}) {
       for (Actor& actor : *actors) {
         const Duration error = actor.machine().clock().wall_error();
         most_ahead_ = std::max(most_ahead_, error + drift);
@@ -148,7 +176,7 @@ class Stage {
     return !amiss;
   }
 
-  // Afterwards nothing is written any more.
+  // Afterwards only pipelines write.
   void settle() {
     nemesis_.heal();
     for (Actor& auditor : clients_.auditors) auditor.crash();

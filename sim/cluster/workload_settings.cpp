@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "sim/cluster/workloads.hpp"
 
 namespace reprise::sim {
@@ -10,6 +12,10 @@ void add_workload_defaults(SettingValues& config) {
   config.emplace("allow.auto.create.topics", "false");
 }
 
+BrokerSettings settings_of_a_node(const Plan& plan) {
+  return load_node_settings(shape_of(plan), NodeId{1}, plan.config)->settings;
+}
+
 }  // namespace
 
 Result<client::ProducerSettings> producer_settings(SettingValues config) {
@@ -17,10 +23,33 @@ Result<client::ProducerSettings> producer_settings(SettingValues config) {
   return client::load_producer_settings(config);
 }
 
-Result<client::ConsumerSettings> consumer_settings(SettingValues config) {
+Result<client::ConsumerSettings> consumer_settings(SettingValues config,
+                                                   const std::optional<std::string>& group) {
   add_workload_defaults(config);
+  if (group) config["group.id"] = *group;
+  config.emplace("enable.auto.commit", "false");
   config.emplace("auto.offset.reset", "earliest");
   return client::load_consumer_settings(config);
+}
+
+Time transaction_time(const Plan& plan) {
+  if (!has_transactions(plan)) return {};
+  Time longest{};
+  for (const ProducerPlan* producer : all_producers(plan)) {
+    if (!producer->is_transactional()) continue;
+    longest = std::max<Time>(longest, producer_settings(producer->config)->transaction_timeout);
+  }
+  return longest + settings_of_a_node(plan).transactions.timeout_check_interval;
+}
+
+// A member may be awaited in its old life, and again after a coordinator has taken over.
+Time rebalance_time(const Plan& plan, const ConsumerPlan& member) {
+  const GroupSettings groups = settings_of_a_node(plan).groups;
+  const client::ConsumerSettings own = consumer_settings(member.config, member.group).value();
+  const bool is_classic = own.protocol == client::GroupProtocol::classic;
+  const Time session = is_classic ? own.session_timeout : groups.consumer_session_timeout;
+  const Time heartbeat = is_classic ? own.heartbeat_interval : groups.consumer_heartbeat_interval;
+  return 2 * session + 3 * heartbeat + 2 * groups.initial_rebalance_delay + 4 * member.work;
 }
 
 }  // namespace reprise::sim

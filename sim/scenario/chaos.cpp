@@ -4,8 +4,6 @@
 #include <functional>
 #include <iterator>
 
-#include "core/metadata/topic_settings.hpp"
-
 namespace reprise::sim {
 namespace {
 
@@ -28,11 +26,6 @@ std::int64_t early_brokers(const Plan& plan) {
   return plan.brokers - std::ranges::count_if(plan.faults, is_late);
 }
 
-TopicSettings settings_of(const TopicPlan& topic, const Plan& plan) {
-  const SettingValues none;
-  return resolve_topic_settings(SettingLayers{topic.config, none, none, plan.config});
-}
-
 bool suits(FaultKind kind, const Plan& plan) {
   if (kind == FaultKind::add_broker) return false;  // It is drawn with the nodes.
   if (kind == FaultKind::wipe || kind == FaultKind::corrupt) {
@@ -49,6 +42,11 @@ std::int64_t replicas_of(const TopicPlan& topic, const Plan& plan) {
   if (topic.replicas) return *topic.replicas;
   if (usual != plan.config.end()) return parse_integer(usual->second).value_or(1);
   return std::min<std::int64_t>(early_brokers(plan), 3);
+}
+
+TopicSettings settings_of(const TopicPlan& topic, const Plan& plan) {
+  const SettingValues none;
+  return resolve_topic_settings(SettingLayers{topic.config, none, none, plan.config});
 }
 
 bool keeps_two_copies(const Plan& plan) {
@@ -119,7 +117,11 @@ Scenario expand(Scenario scenario, std::uint64_t seed) {
   if (chaos.draws_shape) draw_nodes(plan, chaos, seed);
   if (chaos.draws_settings) draw_replicas(plan, chaos, seed);
   const Mix mix = draw_mix(plan, chaos, seed);
-  if (chaos.draws_settings) draw_settings(plan, mix, seed);
+  if (chaos.draws_settings) {
+    draw_settings(plan, mix, seed);
+    draw_coordination(plan, seed);
+  }
+  spare_old_transactions(plan);
   draw_faults(plan, given, mix, seed);
   scenario.chaos.reset();
   return scenario;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/metadata/topic_settings.hpp"
 #include "sim/scenario/scenario.hpp"
 #include "sim/world/random_stream.hpp"
 
@@ -27,10 +28,14 @@ void draw_nodes(Plan& plan, const Chaos& chaos, std::uint64_t seed);
 void draw_replicas(Plan& plan, const Chaos& chaos, std::uint64_t seed);
 Mix draw_mix(const Plan& plan, const Chaos& chaos, std::uint64_t seed);
 void draw_settings(Plan& plan, const Mix& mix, std::uint64_t seed);
+void draw_coordination(Plan& plan, std::uint64_t seed);
+// The first generation of transactions is not safe against a request that arrives after its retry.
+void spare_old_transactions(Plan& plan);
 // `given` is the plan before anything was drawn.
 void draw_faults(Plan& plan, const Plan& given, const Mix& mix, std::uint64_t seed);
 
 std::int64_t replicas_of(const TopicPlan& topic, const Plan& plan);
+TopicSettings settings_of(const TopicPlan& topic, const Plan& plan);
 // Whether every record that is acknowledged is on two brokers.
 bool keeps_two_copies(const Plan& plan);
 
@@ -46,5 +51,14 @@ template <class T>
 T pick(Random& random, std::initializer_list<T> choices) {
   return pick_from(random, choices);
 }
+
+using SettingChoices = std::initializer_list<const char*>;
+
+// Defaults for topics are drawn on the broker, where a topic's own setting overrides them.
+void draw_topic_default(SettingValues& config, std::string_view topic_setting,
+                        SettingChoices choices, Random& random);
+// A drawn value that does not go with the given ones is dropped.
+void draw_setting(ProducerPlan& producer, const char* name, SettingChoices choices, Random& random);
+void draw_setting(ConsumerPlan& consumer, const char* name, SettingChoices choices, Random& random);
 
 }  // namespace reprise::sim

@@ -34,10 +34,27 @@ Target Aims::a_follower() {
 Target Aims::a_node_of_note() {
   using enum Target::Kind;
   if (plan_.nodes() == 1) return any_node();
-  const Target::Kind role = pick(random_, {leader, leader, follower, controller, broker, broker});
+  const Target::Kind role = pick(
+      random_, {leader, leader, follower, controller, broker, broker, coordinator, coordinator});
+  if (role == coordinator) {
+    const std::optional<Target> found = a_coordinator();
+    return found ? *found : a_leader();
+  }
   if (role == broker) return any_node();
   if (role == follower) return a_follower();
   return role == controller ? Target{controller} : a_leader();
+}
+
+std::optional<Target> Aims::a_coordinator() {
+  std::vector<Target> all;
+  for (const std::string& group : groups_of(plan_)) {
+    all.push_back({.kind = Target::Kind::coordinator, .key = group});
+  }
+  for (const std::string& id : transactional_ids_of(plan_)) {
+    all.push_back({.kind = Target::Kind::txn_coordinator, .key = id});
+  }
+  if (all.empty()) return std::nullopt;
+  return pick_from(random_, all);
 }
 
 Target Aims::a_leader() {
@@ -47,7 +64,25 @@ Target Aims::a_leader() {
   return {.kind = Target::Kind::leader, .partition = partition_of(topic)};
 }
 
+std::optional<Target> Aims::a_coordinated_client() {
+  std::vector<Target> all;
+  for (std::int64_t index = 0; const ProducerPlan& producer : plan_.producers) {
+    if (producer.is_transactional()) all.push_back({Target::Kind::producer, index});
+    ++index;
+  }
+  for (std::int64_t index = 0; const ConsumerPlan& consumer : plan_.consumers) {
+    if (consumer.group) all.push_back({Target::Kind::consumer, index});
+    ++index;
+  }
+  for (std::int64_t index = 0; index < std::ssize(plan_.pipelines); ++index) {
+    all.push_back({Target::Kind::pipeline, index});
+  }
+  if (all.empty()) return std::nullopt;
+  return pick_from(random_, all);
+}
+
 std::optional<Target> Aims::any_client() {
+  if (std::optional<Target> one = a_coordinated_client(); one && random_.one_in(2)) return one;
   const std::int64_t producers = std::ssize(plan_.producers);
   const std::int64_t clients = producers + std::ssize(plan_.consumers);
   if (clients == 0) return std::nullopt;
@@ -56,7 +91,22 @@ std::optional<Target> Aims::any_client() {
   return Target{Target::Kind::consumer, index - producers};
 }
 
+const char* Aims::a_coordinators_api() {
+  std::vector<const char*> apis;
+  if (!groups_of(plan_).empty()) {
+    apis = {"JoinGroup",    "SyncGroup",    "Heartbeat",  "ConsumerGroupHeartbeat",
+            "OffsetCommit", "OffsetCommit", "OffsetFetch"};
+  }
+  if (has_transactions(plan_)) {
+    apis.insert(apis.end(), {"EndTxn", "EndTxn", "EndTxn", "AddPartitionsToTxn"});
+    if (plan_.brokers > 1) apis.insert(apis.end(), {"Vouch", "Vouch", "Markers", "Markers"});
+  }
+  if (!plan_.pipelines.empty()) apis.insert(apis.end(), 2, "TxnOffsetCommit");
+  return apis.empty() ? nullptr : pick_from(random_, apis);
+}
+
 const char* Aims::any_api() {
+  if (const char* api = a_coordinators_api(); api != nullptr && random_.one_in(3)) return api;
   if (plan_.nodes() == 1 || random_.one_in(3)) {
     return pick(random_, {"Produce", "Produce", "Produce", "InitProducerId"});
   }

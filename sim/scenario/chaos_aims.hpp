@@ -21,10 +21,14 @@ class Aims {
   Target any_broker();
   Target a_leader();
   Target a_follower();
-  // Mostly one with a role: a leader, a follower or the controller.
+  // Mostly one with a role: a leader, a follower, a coordinator or the controller.
   Target a_node_of_note();
   std::optional<Target> any_client();
+  // One that is in a group or writes transactions, if there is one.
+  std::optional<Target> a_coordinated_client();
   const char* any_api();
+  // Null if nobody talks to a coordinator.
+  const char* a_coordinators_api();
 
   // Each of these has the fault wait for an event. All but the first strike where it happens.
   void after_request(Fault& fault, const char* api);
@@ -32,6 +36,7 @@ class Aims {
   void into_a_start(Fault& fault, std::int64_t nth);
 
  private:
+  std::optional<Target> a_coordinator();
   TopicPartition partition_of(const TopicPlan& topic);
 
   const Plan& plan_;

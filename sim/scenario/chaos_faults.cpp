@@ -19,6 +19,10 @@ bool can_besiege(FaultKind kind) {
          kind == FaultKind::partition || kind == FaultKind::lag || kind == FaultKind::disk_full;
 }
 
+bool can_silence_a_client(FaultKind kind) {
+  return kind == FaultKind::crash || kind == FaultKind::pause || kind == FaultKind::isolate;
+}
+
 // Most of what can go wrong in a cluster takes a change of leader, or of an ISR, to come out.
 std::size_t weight_of(FaultKind kind) {
   if (kind == FaultKind::crash || kind == FaultKind::power_loss) return 4;
@@ -59,6 +63,17 @@ class FaultDrawer {
     const bool is_restart = takes_down(kind) && !is_client(fault.target);
     if (is_restart && !outages_.empty() && random_.one_in(3)) strike_start_ups();
     if (!outages_.empty() && random_.one_in(4)) strike_a_leader_soon(fault);
+    if (can_silence_a_client(kind) && random_.one_in(3)) silence_a_client(kind);
+  }
+
+  // Mostly amid its dealings with a coordinator, and for about as long as a session may last.
+  void silence_a_client(FaultKind kind) {
+    const std::optional<Target> client = aims_.a_coordinated_client();
+    if (!client) return;
+    Fault fault{.kind = kind, .at = now_, .target = *client};
+    fault.length = aims_.up_to(3 * every_);
+    if (!random_.one_in(3)) aims_.after_request(fault, aims_.a_coordinators_api());
+    add(fault);
   }
 
   // While that fault is at work, or just as it ends and its victim catches up.
@@ -190,16 +205,24 @@ class FaultDrawer {
     if (random_.one_in(6)) fault.target = aims_.any_client().value_or(fault.target);
   }
 
-  // What is deleted cannot be missed, so the first of several topics keeps all its records.
-  const TopicPlan& topic_for(FaultKind kind) {
-    const bool deletes = kind == FaultKind::trim || kind == FaultKind::recreate_topic;
-    const std::int64_t last = std::ssize(plan_.topics) - 1;
-    const std::int64_t index = random_.between(deletes && last > 0 ? 1 : 0, last);
-    return plan_.topics[static_cast<std::size_t>(index)];
+  bool suits_topic(FaultKind kind, const TopicPlan& topic) const {
+    if (kind != FaultKind::trim && kind != FaultKind::recreate_topic) return true;
+    // What is deleted cannot be missed, so the first of several topics keeps all its records.
+    if (plan_.topics.size() > 1 && &topic == &plan_.topics.front()) return false;
+    if (kind == FaultKind::trim) return settings_of(topic, plan_).deletes();
+    // A commit that names the topic alone would make a group skip records of its successor.
+    return std::ranges::none_of(all_consumers(plan_), [&](const ConsumerPlan* consumer) {
+      return consumer->group && consumer->topic == topic.name;
+    });
   }
 
   void draw_operation(FaultKind kind) {
-    const TopicPlan& topic = topic_for(kind);
+    std::vector<const TopicPlan*> suitable;
+    for (const TopicPlan& one : plan_.topics) {
+      if (suits_topic(kind, one)) suitable.push_back(&one);
+    }
+    if (suitable.empty()) return;
+    const TopicPlan& topic = *pick_from(random_, suitable);
     Fault fault{.kind = kind, .at = now_, .topic = topic.name};
     if (kind == FaultKind::trim) fault.percent = pick(random_, {10, 50, 90, 100});
     if (kind == FaultKind::reassign) draw_move(fault, topic);

@@ -2,24 +2,18 @@
 
 #include <fmt/core.h>
 
-#include "core/metadata/topic_settings.hpp"
 #include "sim/cluster/workloads.hpp"
 #include "sim/scenario/chaos.hpp"
 
 namespace reprise::sim {
 namespace {
 
-using Choices = std::initializer_list<const char*>;
-
-// Defaults for topics are drawn on the broker, where a topic's own setting overrides them.
 void draw_broker_settings(SettingValues& config, bool may_cache, Random& random) {
-  const auto draw = [&](const char* name, Choices choices) {
+  const auto draw = [&](const char* name, SettingChoices choices) {
     config.emplace(name, pick(random, choices));
   };
-  const auto draw_default = [&](std::string_view topic_setting, Choices choices) {
-    const char* value = pick(random, choices);
-    if (sets_topic_default(config, topic_setting)) return;
-    config.emplace(find_topic_setting(topic_setting)->other_names().front().name, value);
+  const auto draw_default = [&](std::string_view topic_setting, SettingChoices choices) {
+    draw_topic_default(config, topic_setting, choices, random);
   };
   draw("log.journal.bytes", {"0", "4096", "32768", "1048576"});
   draw("log.flush.offset.checkpoint.interval.ms", {"50", "700", "5000", "60000"});
@@ -39,6 +33,22 @@ void draw_broker_settings(SettingValues& config, bool may_cache, Random& random)
   draw_default("index.interval.bytes", {"0", "256", "4096"});
   draw_default("message.timestamp.type", {"CreateTime", "CreateTime", "LogAppendTime"});
   if (may_cache) draw_default("write.caching", {"false", "true"});
+  draw_default("compression.type", {"producer", "producer", "producer", "uncompressed", "lz4"});
+
+  draw("log.cleaner.backoff.ms", {"100", "400", "1500"});
+  draw("log.cleaner.dedupe.buffer.size", {"200", "65536", "65536"});
+  draw_default("min.cleanable.dirty.ratio", {"0", "0.1", "0.5"});
+  draw_default("min.compaction.lag.ms", {"0", "0", "0", "700"});
+  draw_default("delete.retention.ms", {"100", "1000", "1000", "86400000"});
+}
+
+// The cleaner leaves the newest segment alone, so there have to be others.
+void draw_compacted_segments(Plan& plan, Random& random) {
+  if (sets_topic_default(plan.config, "segment.bytes")) return;
+  for (TopicPlan& topic : plan.topics) {
+    if (!settings_of(topic, plan).compacts()) continue;
+    topic.config.emplace("segment.bytes", pick(random, {"512", "1024", "4096"}));
+  }
 }
 
 // They go together: a lease that is shorter than a heartbeat would only keep a cluster down.
@@ -75,16 +85,9 @@ bool may_cache(const Plan& plan, const Mix& mix) {
   return std::ranges::all_of(plan.faults, is_harmless) && (!loses_cache || keeps_two_copies(plan));
 }
 
-// A drawn value that does not go with the given ones is dropped.
-void draw_client_setting(SettingValues& config, const char* name, Choices choices, Random& random,
-                         std::invocable<SettingValues> auto load) {
-  const auto [entry, is_new] = config.emplace(name, pick(random, choices));
-  if (is_new && !load(config)) config.erase(entry);
-}
-
-void draw_producer_settings(SettingValues& config, const Mix& mix, Random& random) {
-  const auto draw = [&](const char* name, Choices choices) {
-    draw_client_setting(config, name, choices, random, producer_settings);
+void draw_producer_settings(ProducerPlan& producer, const Mix& mix, Random& random) {
+  const auto draw = [&](const char* name, SettingChoices choices) {
+    draw_setting(producer, name, choices, random);
   };
   draw("compression.type", {"none", "gzip", "snappy", "lz4", "zstd"});
   draw("batch.size", {"0", "600", "16384", "16384"});
@@ -100,27 +103,29 @@ void draw_producer_settings(SettingValues& config, const Mix& mix, Random& rando
 // But no clock may cut that time short, and no network hold a request back for as long.
 void draw_producer_expiry(Plan& plan, const Mix& mix, Random& random) {
   if (mix.siege || std::ranges::any_of(mix.kinds, strikes_clocks)) return;
-  const auto has_own_timing = [](const ProducerPlan& producer) {
-    return producer.config.contains("delivery.timeout.ms") ||
-           producer.config.contains("request.timeout.ms") || producer.config.contains("linger.ms");
+  const auto has_own_timing = [](const ProducerPlan* producer) {
+    return producer->config.contains("delivery.timeout.ms") ||
+           producer->config.contains("request.timeout.ms") ||
+           producer->config.contains("linger.ms");
   };
-  if (!random.one_in(4) || std::ranges::any_of(plan.producers, has_own_timing)) return;
+  if (!random.one_in(4) || std::ranges::any_of(all_producers(plan), has_own_timing)) return;
   if (!plan.config.emplace("producer.id.expiration.ms", "12000").second) return;
-  for (ProducerPlan& producer : plan.producers) {
-    producer.config["request.timeout.ms"] = "2000";
-    producer.config["delivery.timeout.ms"] = "3000";
+  for (ProducerPlan* producer : all_producers(plan)) {
+    producer->config["request.timeout.ms"] = "2000";
+    producer->config["delivery.timeout.ms"] = "3000";
   }
 }
 
-void draw_consumer_settings(SettingValues& config, Random& random) {
-  const auto draw = [&](const char* name, Choices choices) {
-    draw_client_setting(config, name, choices, random, consumer_settings);
+void draw_consumer_settings(ConsumerPlan& consumer, Random& random) {
+  const auto draw = [&](const char* name, SettingChoices choices) {
+    draw_setting(consumer, name, choices, random);
   };
   draw("max.partition.fetch.bytes", {"500", "5000", "1048576"});
   draw("fetch.min.bytes", {"1", "400", "4000"});
   draw("fetch.max.wait.ms", {"100", "500"});
   draw("request.timeout.ms", {"2000", "2000", "30000"});
   draw("socket.connection.setup.timeout.ms", {"1000", "10000"});
+  draw("enable.fetch.sessions", {"true", "true", "false"});
 }
 
 }  // namespace
@@ -131,18 +136,39 @@ bool sets_topic_default(const SettingValues& broker_config, std::string_view top
       [&](const SettingAlias& alias) { return broker_config.contains(alias.name); });
 }
 
+void draw_topic_default(SettingValues& config, std::string_view topic_setting,
+                        SettingChoices choices, Random& random) {
+  const char* value = pick(random, choices);
+  if (sets_topic_default(config, topic_setting)) return;
+  config.emplace(find_topic_setting(topic_setting)->other_names().front().name, value);
+}
+
+void draw_setting(ProducerPlan& producer, const char* name, SettingChoices choices,
+                  Random& random) {
+  const auto [entry, is_new] = producer.config.emplace(name, pick(random, choices));
+  if (is_new && !producer_settings(producer.config)) producer.config.erase(entry);
+}
+
+void draw_setting(ConsumerPlan& consumer, const char* name, SettingChoices choices,
+                  Random& random) {
+  const auto [entry, is_new] = consumer.config.emplace(name, pick(random, choices));
+  if (is_new && !consumer_settings(consumer.config, consumer.group)) consumer.config.erase(entry);
+}
+
 void draw_settings(Plan& plan, const Mix& mix, std::uint64_t seed) {
+  RandomStream for_topics{seed, "chaos/compaction"};
+  draw_compacted_segments(plan, for_topics);
   RandomStream for_brokers{seed, "chaos/brokers"};
   draw_broker_settings(plan.config, may_cache(plan, mix), for_brokers);
   draw_timeouts(plan.config, mix, for_brokers);
   draw_producer_expiry(plan, mix, for_brokers);
-  for (std::size_t i = 0; i < plan.producers.size(); ++i) {
-    RandomStream random{seed, fmt::format("chaos/producer/{}", i)};
-    draw_producer_settings(plan.producers[i].config, mix, random);
+  for (int i = 0; ProducerPlan * producer : all_producers(plan)) {
+    RandomStream random{seed, fmt::format("chaos/producer/{}", i++)};
+    draw_producer_settings(*producer, mix, random);
   }
-  for (std::size_t i = 0; i < plan.consumers.size(); ++i) {
-    RandomStream random{seed, fmt::format("chaos/consumer/{}", i)};
-    draw_consumer_settings(plan.consumers[i].config, random);
+  for (int i = 0; ConsumerPlan * consumer : all_consumers(plan)) {
+    RandomStream random{seed, fmt::format("chaos/consumer/{}", i++)};
+    draw_consumer_settings(*consumer, random);
   }
 }
 

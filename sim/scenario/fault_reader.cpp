@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
+#include "core/controller/topic_name.hpp"
 #include "sim/cluster/api_names.hpp"
 #include "sim/scenario/fault_keys.hpp"
 #include "sim/scenario/plan_reader.hpp"
@@ -135,6 +136,9 @@ void read_subject(const Section& section, const Plan& plan, Fault& fault) {
   if (names_partition(fault.target) && !section.has("topic")) {
     fault.topic = fault.target.partition.topic;
     fault.partition = fault.partition.value_or(fault.target.partition.partition);
+  }
+  if (is_operators(fault.kind) && is_internal_topic(fault.topic)) {
+    section.complain_at("target", "the operator leaves internal topics alone: name a [[topic]]");
   }
 }
 

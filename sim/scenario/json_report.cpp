@@ -30,6 +30,8 @@ std::string report_as_json(const RunResult& result, std::string_view replay_comm
             {"simulated_seconds", std::chrono::duration<double>{simulated}.count()},
             {"acknowledged", result.acknowledged},
             {"consumed", result.consumed},
+            {"redelivered", result.redelivered},
+            {"transactions", result.transactions},
             {"faults", result.faults},
             {"anomalies", Json::array()},
             {"unmet", result.unmet},

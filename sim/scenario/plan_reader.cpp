@@ -8,30 +8,13 @@
 #include "core/base/text.hpp"
 #include "core/controller/topic_name.hpp"
 #include "core/metadata/topic_settings.hpp"
-#include "sim/cluster/workloads.hpp"
+#include "sim/cluster/shape.hpp"
 #include "sim/scenario/words.hpp"
 
 namespace reprise::sim {
 namespace {
 
-constexpr std::size_t most_tables = 100;
 constexpr std::size_t most_faults = 100'000;
-constexpr std::int64_t largest_record = 16 << 20;
-
-using SettingCheck = Result<void> (*)(std::string_view name, std::string_view value);
-
-SettingValues read_config(const Section& section, SettingCheck check) {
-  SettingValues values;
-  for (const auto& [key, value, origin] : section.settings("config")) {
-    if (key == "bootstrap.servers") {
-      section.complain_at("config", "the simulator sets bootstrap.servers itself: remove it");
-    } else if (const Result<void> checked = check(key, value); !checked) {
-      section.complain(fail(checked.code(), "{}: {}", origin, checked.error().message));
-    }
-    values[key] = value;
-  }
-  return values;
-}
 
 void read_shape(const Section& section, Plan& plan) {
   constexpr std::int64_t most_voters = 9;
@@ -89,43 +72,6 @@ TopicPlan read_topic(const Section& section, Scenario& scenario) {
   return topic;
 }
 
-ProducerPlan read_producer(const Section& section, const Plan& plan) {
-  section.allow_only(
-      {"topic", "rate", "burst", "size", "large_size", "large_one_in", "lifetime", "config"});
-  ProducerPlan producer{read_topic_name(section, plan)};
-  producer.rate = section.number("rate", 0.001, 100'000).value_or(producer.rate);
-  producer.burst = section.integer("burst", 1, 10'000).value_or(producer.burst);
-  producer.size = section.integer("size", 0, largest_record).value_or(producer.size);
-  producer.large_size = section.integer("large_size", 0, largest_record).value_or(0);
-  producer.large_one_in =
-      section.integer("large_one_in", 1, 1'000'000).value_or(producer.large_one_in);
-  producer.lifetime = section.duration("lifetime", std::chrono::milliseconds{1}, longest_run);
-  producer.config = read_config(section, client::check_producer_setting);
-  section.accept("config", producer_settings(producer.config));
-  return producer;
-}
-
-ConsumerPlan read_consumer(const Section& section, Scenario& scenario) {
-  section.allow_only({"topic", "group", "config"});
-  ConsumerPlan consumer{read_topic_name(section, scenario.plan), section.text("group"),
-                        read_config(section, client::check_consumer_setting)};
-  section.accept("config", consumer_settings(consumer.config));
-  if (consumer.group) {
-    scenario.notices.push_back(fmt::format(
-        "{}: group is ignored, as groups are not built yet: this consumer reads every partition",
-        section.origin_of("group")));
-  }
-  return consumer;
-}
-
-AuditorPlan read_auditor(const Section& section, const Plan& plan) {
-  section.allow_only({"topic", "every"});
-  AuditorPlan auditor{read_topic_name(section, plan)};
-  auditor.every =
-      section.duration("every", std::chrono::milliseconds{1}, longest_run).value_or(auditor.every);
-  return auditor;
-}
-
 // Every record stays in memory, on the simulated disk and in the history.
 void refuse_what_cannot_fit(const Section& root, const Plan& plan) {
   constexpr double most_bytes = 4e9;
@@ -146,23 +92,37 @@ void refuse_what_cannot_fit(const Section& root, const Plan& plan) {
 
 }  // namespace
 
-std::string read_topic_name(const Section& section, const Plan& plan) {
+SettingValues read_config(const Section& section, std::string_view key, SettingCheck check) {
+  SettingValues values;
+  for (const auto& [name, value, origin] : section.settings(key)) {
+    if (name == "bootstrap.servers") {
+      section.complain_at(key, "the simulator sets bootstrap.servers itself: remove it");
+    } else if (const Result<void> checked = check(name, value); !checked) {
+      section.complain(fail(checked.code(), "{}: {}", origin, checked.error().message));
+    }
+    values[name] = value;
+  }
+  return values;
+}
+
+std::string read_topic_name(const Section& section, const Plan& plan, std::string_view key) {
   if (plan.topics.empty()) {
-    section.complain_at("topic", "the scenario has no topic: add a [[topic]] with a name");
+    section.complain_at(key, "the scenario has no topic: add a [[topic]] with a name");
     return {};
   }
   std::vector<std::string_view> names;
   names.reserve(plan.topics.size());
   for (const TopicPlan& topic : plan.topics) names.push_back(topic.name);
-  std::string name = section.text("topic").value_or(plan.topics.front().name);
-  section.accept("topic", find_word(name, names, "[[topic]] of this scenario"));
+  std::string name = section.text(key).value_or(plan.topics.front().name);
+  section.accept(key, find_word(name, names, "[[topic]] of this scenario"));
   return name;
 }
 
 SettingValues read_topic_config(const Section& section, std::vector<std::string>& notices) {
-  SettingValues values = read_config(section, [](std::string_view name, std::string_view value) {
-    return check_topic_values({{std::string{name}, std::string{value}}});
-  });
+  SettingValues values =
+      read_config(section, "config", [](std::string_view name, std::string_view value) {
+        return check_topic_values({{std::string{name}, std::string{value}}});
+      });
   for (const std::string& sentence : ignored_topic_values(values)) {
     notices.push_back(fmt::format("{}: {}", section.origin_of("config"), sentence));
   }
@@ -180,15 +140,7 @@ void read_plan(const Section& root, Scenario& scenario) {
     plan.topics.push_back(read_topic(section, scenario));
   }
   if (plan.topics.empty()) read_topic_name(root, plan);
-  for (const Section& section : root.tables("producer", most_tables)) {
-    plan.producers.push_back(read_producer(section, plan));
-  }
-  for (const Section& section : root.tables("consumer", most_tables)) {
-    plan.consumers.push_back(read_consumer(section, scenario));
-  }
-  for (const Section& section : root.tables("auditor", most_tables)) {
-    plan.auditors.push_back(read_auditor(section, plan));
-  }
+  read_clients(root, plan);
   for (const Section& section : root.tables("fault", most_faults)) {
     plan.faults.push_back(read_fault(section, scenario));
   }

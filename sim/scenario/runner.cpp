@@ -87,6 +87,10 @@ RunResult run_scenario(const Scenario& scenario, const TrialOptions& options) {
       .simulated = trial.simulated,
       .acknowledged = std::ranges::count(history.sends, Outcome::acknowledged, &Send::outcome),
       .consumed = count_consumed(history),
+      .redelivered = count_redeliveries(history),
+      .transactions = std::ranges::count_if(
+          history.transactions,
+          [](const Transaction& one) { return one.committed_at.has_value(); }),
       .faults = trial.faults_fired,
       .branches = std::move(trial.branches)};
   for (const Anomaly& anomaly : check(history)) {

@@ -22,6 +22,8 @@ struct RunResult {
   Duration simulated{};
   std::int64_t acknowledged = 0;
   std::int64_t consumed = 0;
+  std::int64_t redelivered = 0;   // To members of groups.
+  std::int64_t transactions = 0;  // That committed.
   std::int64_t faults = 0;
   SeededProbes::Counts branches;
   std::vector<Event> story;  // All of it.

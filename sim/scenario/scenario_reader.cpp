@@ -10,9 +10,6 @@
 namespace reprise::sim {
 namespace {
 
-constexpr auto anomalies_to_come = std::to_array<std::string_view>(
-    {"torn-transaction", "lost-commit", "redelivery", "unprocessed"});
-
 // Before anything else: a newer file may well have keys that we do not know.
 void read_version(const Section& root) {
   const auto version = root.integer("version", 1, std::numeric_limits<std::int32_t>::max());
@@ -25,9 +22,6 @@ void read_version(const Section& root) {
 std::vector<AnomalyKind> read_expectations(const Section& section) {
   std::vector<AnomalyKind> kinds;
   for (const std::string& word : section.words("expect")) {
-    if (std::ranges::count(anomalies_to_come, word) > 0) {
-      section.complain_at("expect", fmt::format("the checker for {} is not built yet", word));
-    }
     const auto index = section.accept("expect", find_word(word, anomaly_names, "anomaly"));
     if (index) kinds.push_back(static_cast<AnomalyKind>(*index));
   }
@@ -85,7 +79,7 @@ Result<Scenario> read_scenario(std::string_view name, std::string_view text,
     root.complain_at(key, fmt::format("{} is for `sim serve`, which is not built yet", key));
   }
   root.allow_only({"version", "description", "duration", "seed", "expect", "cluster", "topic",
-                   "producer", "consumer", "auditor", "fault", "chaos", "proves"});
+                   "producer", "consumer", "pipeline", "auditor", "fault", "chaos", "proves"});
   root.require("version", "1");
 
   Scenario scenario{.name = std::string{name},

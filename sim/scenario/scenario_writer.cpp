@@ -65,6 +65,9 @@ class TomlText {
   void put_flag(std::string_view key, bool flag) {
     if (flag) line(key, "true");
   }
+  void put_flag(std::string_view key, std::optional<bool> flag) {
+    if (flag) line(key, *flag ? "true" : "false");
+  }
 
   void put(std::string_view key, const Trigger& trigger) {
     std::string text =
@@ -92,26 +95,60 @@ class TomlText {
   std::string text_;
 };
 
+void write_producer(TomlText& out, const ProducerPlan& producer) {
+  out.heading("[[producer]]");
+  out.put("topic", producer.topic);
+  out.put("rate", producer.rate);
+  out.put("burst", producer.burst);
+  out.put("size", producer.size);
+  if (producer.large_size > 0) {
+    out.put("large_size", producer.large_size);
+    out.put("large_one_in", producer.large_one_in);
+  }
+  out.put("lifetime", producer.lifetime);
+  if (producer.keys > 0) {
+    out.put("keys", producer.keys);
+    out.put("tombstone_one_in", producer.tombstone_one_in);
+  }
+  if (producer.is_transactional()) {
+    out.put("hold", producer.hold);
+    out.put("abort_one_in", producer.abort_one_in);
+  }
+  out.put_flag("late_requests", producer.late_requests);
+  out.put("config", producer.config);
+}
+
+void write_consumer(TomlText& out, const ConsumerPlan& consumer) {
+  out.heading("[[consumer]]");
+  out.put("topic", consumer.topic);
+  out.put("group", consumer.group);
+  if (consumer.group) {
+    out.put("commit", consumer.commits_first ? "before" : "after");
+    out.put("work", consumer.work);
+  }
+  out.put("lifetime", consumer.lifetime);
+  out.put_flag("exactly_once", consumer.claims_exactly_once);
+  out.put("config", consumer.config);
+}
+
+void write_pipeline(TomlText& out, const PipelinePlan& pipeline) {
+  const auto& [input, output] = pipeline;
+  out.heading("[[pipeline]]");
+  out.put("from", input.topic);
+  out.put("to", output.topic);
+  out.put("group", input.group);
+  out.put("work", input.work);
+  out.put("lifetime", input.lifetime);
+  out.put("abort_one_in", output.abort_one_in);
+  out.put_flag("late_requests", output.late_requests);
+  out.put("consumer", input.config);
+  out.put("producer", output.config);
+}
+
 void write_clients(TomlText& out, const Plan& plan) {
-  for (const ProducerPlan& producer : plan.producers) {
-    out.heading("[[producer]]");
-    out.put("topic", producer.topic);
-    out.put("rate", producer.rate);
-    out.put("burst", producer.burst);
-    out.put("size", producer.size);
-    if (producer.large_size > 0) {
-      out.put("large_size", producer.large_size);
-      out.put("large_one_in", producer.large_one_in);
-    }
-    out.put("lifetime", producer.lifetime);
-    out.put("config", producer.config);
-  }
-  for (const ConsumerPlan& consumer : plan.consumers) {
-    out.heading("[[consumer]]");
-    out.put("topic", consumer.topic);
-    out.put("group", consumer.group);
-    out.put("config", consumer.config);
-  }
+  for (const ProducerPlan& producer : plan.producers) write_producer(out, producer);
+  for (const ConsumerPlan& consumer : plan.consumers) write_consumer(out, consumer);
+  for (const PipelinePlan& pipeline : plan.pipelines) write_pipeline(out, pipeline);
   for (const AuditorPlan& auditor : plan.auditors) {
     out.heading("[[auditor]]");
     out.put("topic", auditor.topic);

@@ -1,10 +1,12 @@
 #include "sim/scenario/target_reader.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
+#include "core/controller/topic_name.hpp"
 #include "sim/scenario/words.hpp"
 
 namespace reprise::sim {
@@ -31,9 +33,18 @@ Result<Target> partition_target(Target::Kind kind, std::string_view text, const 
               partition.error().message, text.substr(0, colon));
 }
 
+Result<Target> keyed_target(Target::Kind kind, std::string_view text,
+                            const std::vector<std::string>& keys, std::string_view what) {
+  const std::size_t colon = text.find(':');
+  const std::string_view key = colon == std::string_view::npos ? "" : text.substr(colon + 1);
+  const std::vector<std::string_view> known{keys.begin(), keys.end()};
+  TRY(find_word(key, known, what));
+  return Target{.kind = kind, .key = std::string{key}};
+}
+
 Result<Target> parse_target(std::string_view text, const Plan& plan) {
   const std::string_view word = text.substr(0, text.find(':'));
-  if (word == "coordinator" || word == "app") {
+  if (word == "app") {
     return fail(ErrorCode::invalid_config, "the target {} is not built yet: use broker:1",
                 quote(word));
   }
@@ -45,6 +56,13 @@ Result<Target> parse_target(std::string_view text, const Plan& plan) {
       return numbered_target(kind, text, 0, std::ssize(plan.producers));
     case Target::Kind::consumer:
       return numbered_target(kind, text, 0, std::ssize(plan.consumers));
+    case Target::Kind::pipeline:
+      return numbered_target(kind, text, 0, std::ssize(plan.pipelines));
+    case Target::Kind::coordinator:
+      return keyed_target(kind, text, groups_of(plan), "group of this scenario");
+    case Target::Kind::txn_coordinator:
+      return keyed_target(kind, text, transactional_ids_of(plan),
+                          "transactional.id of this scenario");
     case Target::Kind::leader:
     case Target::Kind::follower:
       return partition_target(kind, text, plan);
@@ -77,9 +95,12 @@ std::vector<Target> parse_targets(const Section& section, std::string_view key,
 Result<TopicPartition> parse_partition(std::string_view text, const Plan& plan) {
   const std::size_t dash = std::min(text.rfind('-'), text.size());
   const auto index = parse_integer(text.substr(std::min(dash + 1, text.size())));
-  const auto topic = std::ranges::find(plan.topics, text.substr(0, dash), &TopicPlan::name);
-  if (topic != plan.topics.end() && index && *index >= 0 && *index < topic->partitions) {
-    return TopicPartition{topic->name, static_cast<std::int32_t>(*index)};
+  const std::string_view name = text.substr(0, dash);
+  const auto topic = std::ranges::find(plan.topics, name, &TopicPlan::name);
+  std::int64_t partitions = topic == plan.topics.end() ? 0 : topic->partitions;
+  if (is_internal_topic(name)) partitions = std::numeric_limits<std::int32_t>::max();
+  if (index && *index >= 0 && *index < partitions) {
+    return TopicPartition{std::string{name}, static_cast<std::int32_t>(*index)};
   }
   return fail(ErrorCode::invalid_config, "the scenario has no partition {}", quote(text));
 }

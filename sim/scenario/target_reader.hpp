@@ -9,7 +9,7 @@
 
 namespace reprise::sim {
 
-// "orders-0", which has to be one of the plan's.
+// "orders-0", which has to be one of the plan's, or of an internal topic.
 Result<TopicPartition> parse_partition(std::string_view text, const Plan& plan);
 
 // Each returns nothing if its key is missing or wrong.

@@ -26,6 +26,14 @@ std::vector<Event> woven_into(const std::vector<Event>& events, const std::vecto
   return story;
 }
 
+std::string list_counts(const RunResult& result) {
+  std::string text =
+      fmt::format("{} acknowledged, {} consumed", result.acknowledged, result.consumed);
+  if (result.redelivered > 0) text += fmt::format(", {} redelivered", result.redelivered);
+  if (result.transactions > 0) text += ", " + count_of(result.transactions, "transaction");
+  return text;
+}
+
 std::string write_report(const RunResult& result, std::string_view replay_command, bool tells_all) {
   const std::string run = fmt::format("{}, seed {}", printable(result.scenario), result.seed);
   auto told = std::ranges::find(result.findings, false, &Finding::expected);
@@ -43,10 +51,10 @@ std::string write_report(const RunResult& result, std::string_view replay_comman
   for (const std::string& unmet : result.unmet) text += fmt::format("{}: {}\n", run, unmet);
   if (!result.passed()) return text + fmt::format("replay: {}\n", printable(replay_command));
 
-  return text +
-         fmt::format("{}: passed: {} acknowledged, {} consumed, {} in {:.1f}s (trace {:016x})\n",
-                     run, result.acknowledged, result.consumed, count_of(result.faults, "fault"),
-                     std::chrono::duration<double>{result.simulated}.count(), result.trace_hash);
+  return text + fmt::format("{}: passed: {}, {} in {:.1f}s (trace {:016x})\n", run,
+                            list_counts(result), count_of(result.faults, "fault"),
+                            std::chrono::duration<double>{result.simulated}.count(),
+                            result.trace_hash);
 }
 
 }  // namespace

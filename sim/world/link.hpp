@@ -19,6 +19,8 @@ class ProcessNetwork;
 struct Host {
   std::string name;
   bool powered = true;
+  // Unlike TCP: when it closes a connection, what the peer has not yet read never arrives.
+  bool recalls_unread = false;
   Duration stalled_until{};
   std::map<std::uint16_t, Port*> ports;
   std::uint16_t ports_picked = 0;

@@ -87,8 +87,11 @@ Future<void> Socket::send(std::vector<Chunk> chunks) {
 void Socket::close(Ending ending) {
   if (std::exchange(closed_, true)) return;
   keep_outgoing(buffer_size_);
-  arrived_.clear();
-  arrived_size_ = 0;
+  drop_arrived();
+  if (local_.host.recalls_unread) {
+    keep_outgoing(0);
+    peer_->drop_arrived();
+  }
   complete_what_can_be();
   end_with(ending);
   peer_->schedule_delivery();
@@ -129,6 +132,11 @@ Bytes Socket::take_arrived(std::size_t at_most) {
   }
   peer_->schedule_delivery();
   return join(pieces);
+}
+
+void Socket::drop_arrived() {
+  arrived_.clear();
+  arrived_size_ = 0;
 }
 
 // A receive that is under way takes bytes out of the kernel's buffer as they come.

@@ -64,6 +64,7 @@ class Socket {
   void close(Ending ending);
 
   Bytes take_arrived(std::size_t at_most);
+  void drop_arrived();
   std::uint64_t room() const;
   void hear(Ending ending);
   void complete_what_can_be();
