@@ -29,6 +29,9 @@ constexpr std::int32_t operation_bits(std::initializer_list<Operation> operation
 constexpr std::int32_t all_topic_operations = operation_bits(
     {Operation::read, Operation::write, Operation::create, Operation::remove, Operation::alter,
      Operation::describe, Operation::describe_configs, Operation::alter_configs});
+constexpr std::int32_t all_group_operations =
+    operation_bits({Operation::read, Operation::remove, Operation::describe,
+                    Operation::describe_configs, Operation::alter_configs});
 constexpr std::int32_t all_cluster_operations = operation_bits(
     {Operation::create, Operation::alter, Operation::describe, Operation::cluster_action,
      Operation::describe_configs, Operation::alter_configs, Operation::idempotent_write});

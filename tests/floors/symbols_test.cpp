@@ -81,6 +81,9 @@ constexpr const char* pure_functions[] = {
     "LZ4*",
     "ZSTD_*",
     "snappy::*",
+    "nettle_*",
+    // Patterns of topics. Each has a cache of its own, which changes no answer.
+    "re2::RE2::*",
 };
 
 // The compiler's and the libraries' bookkeeping, such as Beast's table of header names.
