@@ -9,10 +9,6 @@
 namespace reprise::kafka {
 namespace {
 
-constexpr std::int32_t all_classic_group_operations =
-    operation_bits({Operation::read, Operation::remove, Operation::describe,
-                    Operation::describe_configs, Operation::alter_configs});
-
 // Names in any case. An empty list lets all through.
 class GroupFilter {
  public:
@@ -97,7 +93,7 @@ wire::DescribeGroupsResponse handle(const Context& context,
   const auto describe = [&](const std::string& id) {
     Answer group = describe_group(context, id);
     if (request.include_authorized_operations && group.error == ErrorCode::none) {
-      group.authorized_operations = all_classic_group_operations;
+      group.authorized_operations = all_group_operations;
     }
     return group;
   };
