@@ -75,7 +75,10 @@ Result<void> FetchSession::look_at(const PartitionId& partition, Reply& reply) {
 
   if (position.is_damaged) {
     entries_.erase(partition);
-    reply.news[partition] = {partition, replica->leader_epoch(), position.end};
+    reply.news[partition] = {.partition = partition,
+                             .leader_epoch = replica->leader_epoch(),
+                             .from = position.end,
+                             .is_to_damaged = true};
     reply.is_urgent = true;
     return {};
   }

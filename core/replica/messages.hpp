@@ -108,7 +108,8 @@ struct PartitionNews {
   Offset from;
   LeaderState leader;
   Chunk records;
-  bool is_throttled = false;  // The records count against the follower's rate.
+  bool is_throttled = false;   // The records count against the follower's rate.
+  bool is_to_damaged = false;  // It says only that the leader is there, and is the last.
   std::optional<Divergence> divergence;
   std::optional<LogOrigin> origin;  // The leader has nothing old enough: start again from here.
   std::optional<Omissions> omissions;
@@ -122,6 +123,7 @@ struct PartitionNews {
     f(leader);
     f(records);
     f(is_throttled);
+    f(is_to_damaged);
     f(divergence, tagged(0, 0));
     f(origin, tagged(1, 0));
     f(omissions, tagged(2, 0));

@@ -85,6 +85,7 @@ void Replica::settle_role() {
 }
 
 void Replica::advance() {
+  if (!log_->damage()) damage_is_reported_ = false;
   if (leader_) {
     if (state_.replicas.size() > 1) leader_->on_written(log_->written(), env_.clock.now());
     raise_watermark(leader_->highest_committable(log_->held()));

@@ -113,7 +113,7 @@ void ReplicaFetcher::take(const PartitionNews& news) {
   const auto found = followed_.find(news.partition);
   if (found == followed_.end()) return;
   const std::shared_ptr<Replica> replica = found->second.replica;
-  if (news.extends_log()) {
+  if (news.extends_log() || news.is_to_damaged) {
     moved_.insert(news.partition);
     found->second.got_bad_batch = false;
   }

@@ -43,6 +43,8 @@ Result<void> Replica::take(const PartitionNews& news) {
     advance();
     return {};
   }
+  // A trim has taken the damage since we asked.
+  if (news.is_to_damaged) return {};
   if (news.origin || news.divergence) {
     if (!is_guarded(Safeguard::diverged_fetch_counted)) {
       raise_watermark(std::min(news.leader.high_watermark, log_->held()));

@@ -51,6 +51,43 @@ TEST(Admission, RecordsStayWhereTheyArrived) {
   }
 }
 
+TEST(Admission, PacksAnewInTheTopicsCodecAndChangesNothingElse) {
+  const std::vector<RecordHeader> headers{{Bytes{"h"}, std::nullopt}, {Bytes{"h"}, Bytes{""}}};
+  const std::array records{Record{.timestamp = {2000}, .key = Bytes{""}, .headers = headers},
+                           record_at(1000, numbered_lines(200'000))};
+  for (const Compression sent : all_codecs) {
+    for (const Compression stored : all_codecs) {
+      const Bytes bytes = build_batch(records, sent, {{7}, {1}, 40}).encode();
+      const AdmissionRules rules{.compression = stored};
+      EXPECT_EQ(must_repack(bytes, rules), sent != stored);
+      EXPECT_TRUE(admit_batch(bytes, rules)->encode() ==
+                  build_batch(records, stored, {{7}, {1}, 40}).encode());
+    }
+  }
+}
+
+TEST(Admission, PacksAtTheTopicsLevel) {
+  const Bytes bytes = build_batch(std::array{record_at(1000, numbered_lines(50'000))}).encode();
+  for (const Compression codec : {Compression::gzip, Compression::lz4, Compression::zstd}) {
+    const AdmissionRules quick{.compression = codec, .levels = {.gzip = 1, .lz4 = 1, .zstd = -5}};
+    const AdmissionRules tight{.compression = codec, .levels = {.gzip = 9, .lz4 = 12, .zstd = 12}};
+    EXPECT_LT(admit_batch(bytes, tight)->records.size(), admit_batch(bytes, quick)->records.size());
+  }
+}
+
+TEST(Admission, ABatchMustAlsoFitOnceItIsPackedAnew) {
+  const std::array records{record_at(1000, std::string(100'000, 'x'))};
+  const AdmissionRules rules{.max_batch_bytes = 10'000, .compression = Compression::none};
+  EXPECT_EQ(admit_batch(build_batch(records, Compression::zstd).encode(), rules).code(),
+            ErrorCode::message_too_large);
+}
+
+TEST(Admission, AProducerCannotSetADeleteHorizon) {
+  Batch batch = two_records();
+  batch.header.attributes |= BatchHeader::delete_horizon_bit;
+  EXPECT_EQ(admit_batch(sealed(batch), {})->header, two_records().header);
+}
+
 TEST(Admission, AWrongChecksumIsCorruption) {
   std::string bytes{two_records().encode().view()};
   bytes.back() ^= 1;

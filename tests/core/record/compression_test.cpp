@@ -39,6 +39,14 @@ TEST(Compression, ContentComesInSmallPiecesAndStopsAtTheLimit) {
   }
 }
 
+TEST(Compression, PackingStopsAtItsLimitLongBeforeTheContentEnds) {
+  const std::string megabyte(1'000'000, 'x');
+  const auto packer = open_compressor(Compression::none, {}, 1000);
+  int added = 0;
+  while (added < 100 && packer->add(megabyte)) ++added;
+  EXPECT_LT(added, 20);
+}
+
 TEST(Compression, AStreamThatIsCutShortOrRunsOnIsRefused) {
   constexpr std::size_t empty_xerial_stream = 16;
   for (const Compression codec : real_codecs) {
