@@ -56,11 +56,13 @@ ReplicationSettings replication_settings_of(const BrokerSettings& settings) {
                     .max_partition_bytes = settings.replica_fetch_max_bytes}};
 }
 
-Result<std::unique_ptr<DataFolder>> open_folder(const Env& env, const FolderSettings& settings,
+Result<std::unique_ptr<DataFolder>> open_folder(const Env& env, const BrokerSettings& node,
                                                 ClaimedFolder claim) {
+  const FolderSettings settings = folder_settings_of(node);
   auto folder = DataFolder::open(env, settings, claim);
   if (folder.code() != ErrorCode::corrupt_message) return folder;
-  TRY(give_up_metadata(env, settings.path, settings.node, folder.error()));
+  TRY(give_up_metadata(env, settings.path, settings.node, quorum_settings_of(node),
+                       folder.error()));
   TRY(abandon_checkpoint(env, settings.path));
   return DataFolder::open(env, settings, std::move(claim));
 }
@@ -87,7 +89,7 @@ Result<std::unique_ptr<Broker>> Broker::open(const Env& env, BrokerSettings sett
 }
 
 Result<void> Broker::open_parts(ClaimedFolder claim) {
-  folder_ = TRY(open_folder(env_, folder_settings_of(settings_), std::move(claim)));
+  folder_ = TRY(open_folder(env_, settings_, std::move(claim)));
   quorum_ = TRY(Quorum::open(env_, *folder_, peers_, quorum_settings_of(settings_)));
   feed_ = std::make_unique<MetadataFeed>(env_, *quorum_);
   controller_client_ = std::make_unique<ControllerClient>(env_, *quorum_);

@@ -128,16 +128,7 @@ std::optional<Error> MetadataLog::damage() const {
 }
 
 void MetadataLog::trim_damage() {
-  if (!log_->damage()) is_mended_ = false;
-  if (!log_->damage() || !log_->writable() || is_in_flux_) return;
-  log_->request_trim(floor());
-
-  // Log::salvage() would tell of this, but no leader can hold its appends back for one.
-  const auto is_bad = [](const auto& segment) { return segment->damage().has_value(); };
-  const bool is_mended = std::ranges::none_of(log_->segments(), is_bad);
-  if (std::exchange(is_mended_, is_mended) == is_mended) return;
-  const Fact::Kind kind = is_mended ? Fact::Kind::cut : Fact::Kind::damaged;
-  env_.probes.witness({kind, log_->identity().partition(), end()});
+  if (log_->damage() && log_->writable() && !is_in_flux_) log_->request_trim(floor());
 }
 
 Result<void> MetadataLog::append(LeaderEpoch epoch, const std::vector<Bytes>& entries) {

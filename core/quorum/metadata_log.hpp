@@ -98,8 +98,6 @@ class MetadataLog {
   LeaderEpoch snapshot_epoch_;
   std::int64_t bytes_since_snapshot_ = 0;
 
-  // The log still remembers damage, but no segment has any.
-  bool is_mended_ = false;
   bool is_in_flux_ = false;
   std::uint64_t cuts_ = 0;
   bool is_busy_ = false;

@@ -258,6 +258,11 @@ Result<void> Quorum::remove_voter(NodeId node, const Uuid& directory, Instant de
   return request_change(*this, member(), {.voter = {node, directory}}, deadline);
 }
 
+Result<void> give_up_metadata(const Env& env, const std::string& path, NodeId self,
+                              const QuorumSettings& settings, const Error& damage) {
+  return QuorumStore::give_up(env, path, self, names_no_other_node(settings, self), damage);
+}
+
 Result<void> make_sole_voter(const Env& env, DataFolder& folder) {
   return QuorumStore{env, folder}.seize();
 }

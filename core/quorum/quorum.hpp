@@ -107,7 +107,7 @@ class Quorum {
 // for which nothing vouches any more, and is readmitted like one with an empty disk. Fails if no
 // other node can repair it.
 Result<void> give_up_metadata(const Env& env, const std::string& path, NodeId self,
-                              const Error& damage);
+                              const QuorumSettings& settings, const Error& damage);
 
 // For when a majority of the voters is lost for good: makes this stopped node the only voter, and
 // its log the truth. Whatever the others had committed beyond that is lost.

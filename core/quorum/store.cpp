@@ -30,13 +30,18 @@ std::string log_folder_in(const std::string& data_folder) {
   return path_in(data_folder, to_string(TopicPartition{std::string{Quorum::log_name}, 0}));
 }
 
+// A node that has not yet stored its cluster's voters goes by its settings.
+bool has_nobody_to_ask(const Membership& cluster, NodeId self, bool knows_no_others) {
+  return cluster.cluster_id.known() ? cluster.voters.is_only(self) : knows_no_others;
+}
+
 }  // namespace
 
-Result<void> give_up_metadata(const Env& env, const std::string& path, NodeId self,
-                              const Error& damage) {
-  const auto cluster = read_sealed_file<Membership>(env, path_in(path, cluster_file_name));
-  if (cluster.code() == ErrorCode::kafka_storage_error) return cluster.error();
-  if (!cluster || !*cluster || (*cluster)->voters.is_only(self)) {
+Result<void> QuorumStore::give_up(const Env& env, const std::string& path, NodeId self,
+                                  bool knows_no_others, const Error& damage) {
+  const auto stored = read_sealed_file<Membership>(env, path_in(path, cluster_file_name));
+  if (stored.code() != ErrorCode::corrupt_message) TRY(stored);
+  if (has_nobody_to_ask(stored && *stored ? **stored : Membership{}, self, knows_no_others)) {
     return fail(ErrorCode::corrupt_message,
                 "{}, and this node knows of no other voter that could repair it. Move that file "
                 "away, and the next start reads every segment instead",
@@ -63,8 +68,7 @@ Result<void> QuorumStore::open(bool knows_no_others) {
 
   const bool held_records = log ? log->end() > Offset{0} || log->damage() : has_folder;
   if (held_records || has_belonged()) {
-    const NodeId self = folder_.identity().node;
-    if (cluster_.cluster_id.known() ? cluster_.voters.is_only(self) : knows_no_others) {
+    if (has_nobody_to_ask(cluster_, folder_.identity().node, knows_no_others)) {
       return beyond_repair(loaded.error());
     }
     env_.probes.reached("a node starts with its metadata lost or damaged");

@@ -21,6 +21,9 @@ class QuorumStore {
   // Discards what is damaged, unless it is the only voter's. `knows_no_others` says that the
   // settings name no other node.
   Result<void> open(bool knows_no_others);
+  // See give_up_metadata().
+  static Result<void> give_up(const Env& env, const std::string& path, NodeId self,
+                              bool knows_no_others, const Error& damage);
   // For a stopped node. See make_sole_voter().
   Result<void> seize();
 

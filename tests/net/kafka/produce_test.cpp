@@ -96,7 +96,7 @@ TEST_F(Produce, ABadBatchGetsItsErrorAndLeavesNoTrace) {
   EXPECT_EQ(verdict_on(join(std::array{good, good})), ErrorCode::invalid_record);
   EXPECT_EQ(verdict_on(with_attribute(good, BatchHeader::control_bit)), ErrorCode::invalid_record);
   EXPECT_EQ(verdict_on(with_attribute(good, BatchHeader::transactional_bit)),
-            ErrorCode::invalid_txn_state);
+            ErrorCode::transactional_id_authorization_failed);
   EXPECT_EQ(verdict_on(batch_of({std::string(1'100'000, 'x')})), ErrorCode::message_too_large);
   EXPECT_EQ(verdict_on(batch_of({"a"}, {}, {}, {std::int64_t{1} << 50})),
             ErrorCode::invalid_timestamp);
