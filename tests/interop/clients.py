@@ -15,6 +15,12 @@ def as_text(values):
     return b"".join(value + b"\n" for value in values)
 
 
+def read_topic(brokers, topic, isolation="read_committed", layout="%s"):
+    """Every record of every partition, as a line of text."""
+    whole = ["-o", "beginning", "-e", "-X", f"isolation.level={isolation}", "-f", f"{layout}\n"]
+    return run(["kcat", "-C", "-b", brokers.address, "-t", topic, *whole]).decode().splitlines()
+
+
 class Kcat:
     name = "kcat"
 

@@ -3,6 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from interop.groups import QUICK_GROUPS
 from interop.judge import Judge, Side
 from interop.wire import Wire
 from peer.cluster import Cluster
@@ -42,6 +43,19 @@ def pytest_addoption(parser):
     )
 
 
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--against-kafka"):
+        items[:] = [item for item in items if not item.get_closest_marker("against_kafka_only")]
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Prints the counts of the suites that ran within a test."""
+    for outcome in ("passed", "failed"):
+        for report in terminalreporter.getreports(outcome):
+            for name, value in report.user_properties:
+                terminalreporter.write_line(f"{name}: {value}")
+
+
 @pytest.fixture(scope="session")
 def new_broker(pytestconfig):
     return Kafka if pytestconfig.getoption("--against-kafka") else Reprise
@@ -59,6 +73,14 @@ def broker(new_broker):
 def cluster(new_broker):
     """Three nodes of Reprise for this test alone."""
     with Cluster(new_broker) as started:
+        yield started
+        print(started.last_words())
+
+
+@pytest.fixture
+def group_cluster(new_broker):
+    """The same, with groups that form and change quickly."""
+    with Cluster(lambda: new_broker(QUICK_GROUPS)) as started:
         yield started
         print(started.last_words())
 

@@ -47,6 +47,8 @@ class Side:
         self.topic = topic
         self.topic_id = UNKNOWN_TOPIC_ID
         self.masks = Masks()
+        # Each API and version that has been called.
+        self.sent = set()
         self._wire = wire
 
     def call(self, api, version=None, **request):
@@ -54,8 +56,10 @@ class Side:
 
     def begin(self, api, version=None, **request):
         """Sends a request that the broker may hold. Returns a function that awaits the response."""
+        version = self.versions[api][-1] if version is None else version
+        self.sent.add((api, version))
         connection = self.connect()
-        connection.send(api, self.versions[api][-1] if version is None else version, request)
+        connection.send(api, version, request)
 
         def finish():
             with connection:

@@ -216,3 +216,35 @@ def test_what_a_client_may_do(judge):
 @pytest.mark.parametrize("endpoint_type", [2, 9])
 def test_describe_cluster_for_another_kind_of_endpoint(judge, endpoint_type):
     judge.agrees(lambda side: side.call("DescribeCluster", endpointType=endpoint_type))
+
+
+# The limit, and the cursor's topic and partition. Topics a, b and d have three partitions each.
+PAGES = {
+    "all": (2000, None),
+    "ending within a topic": (4, None),
+    "ending with a topic": (3, None),
+    "ending with the last": (9, None),
+    "from a cursor": (4, ("b", 1)),
+    "from past a topic's end": (4, ("b", 7)),
+    "from an unknown topic": (4, ("c", 0)),
+    "from a topic that is not asked for": (4, ("e", 0)),
+    "from a negative partition": (4, ("a", -1)),
+    "of no partitions": (0, None),
+}
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_a_page_of_partitions(judge, page):
+    limit, start = PAGES[page]
+
+    def script(side):
+        topics = [new_topic(f"{side.topic}-{name}", numPartitions=3) for name in "abd"]
+        side.call("CreateTopics", topics=topics)
+        side.settle()
+        cursor = start and {"topicName": f"{side.topic}-{start[0]}", "partitionIndex": start[1]}
+        names = [{"name": f"{side.topic}-{name}"} for name in "dcba"]
+        return side.call(
+            "DescribeTopicPartitions", topics=names, responsePartitionLimit=limit, cursor=cursor
+        )
+
+    judge.agrees(script)

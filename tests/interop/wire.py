@@ -89,5 +89,10 @@ class Connection:
         return self._wire.translate(**self._unanswered.pop(0), bytes=answer)
 
 
+def at_version(version):
+    """An edit that makes a request's header name another version."""
+    return lambda message: message[:2] + struct.pack(">h", version) + message[4:]
+
+
 def _with_bytes(fields):
     return base64.b64decode(fields["base64"]) if "base64" in fields else fields

@@ -102,6 +102,10 @@ class Broker(ABC):
     def is_running(self) -> bool:
         return self._process is not None and self._process.poll() is None
 
+    def check(self) -> None:
+        """Raises an error with its last words if it has ended."""
+        self._running()
+
     @property
     def pid(self) -> int:
         return self._running().pid

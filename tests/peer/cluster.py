@@ -46,6 +46,10 @@ class Cluster:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
+    def check(self) -> None:
+        for node in self.nodes.values():
+            node.check()
+
     def any_running(self) -> Broker:
         return next(node for node in self.nodes.values() if node.is_running())
 
@@ -62,14 +66,14 @@ class Cluster:
         wait_until(is_answered, f"the quorum of {self.name} has a leader")
         return answers[0]
 
-    def wait_until_whole(self, topic: str) -> None:
-        """Until every voter has caught up, and every node sees all replicas in sync."""
+    def wait_until_whole(self, topic: str | None = None) -> None:
+        """Until every voter has caught up, and every node sees one topic, or all, in sync."""
 
         def is_in_sync(node: Broker) -> bool:
             partitions = describe_partitions(node, topic)
             return all(sorted(each.isrs) == sorted(each.replicas) for each in partitions)
 
-        wait_until(lambda: all(map(is_in_sync, self.nodes.values())), f"{topic} is in sync")
+        wait_until(lambda: all(map(is_in_sync, self.nodes.values())), "all are in sync")
         wait_until(lambda: not any(self.quorum().lags.values()), "the voters have caught up")
 
     def last_words(self) -> str:

@@ -30,12 +30,14 @@ def run(command: Command, stdin: bytes = b"", timeout: float = 240) -> bytes:
     return done.stdout
 
 
-def wait_until(condition: Callable[[], object], what: str, timeout: float = 120) -> None:
+def wait_until(
+    condition: Callable[[], object], what: str, timeout: float = 120, pause: float = 0.02
+) -> None:
     deadline = time.monotonic() + timeout
     while not condition():
         if time.monotonic() > deadline:
             raise PeerError(f"waited {timeout} s in vain until {what}")
-        time.sleep(0.02)
+        time.sleep(pause)
 
 
 def cpu_seconds(pid: int) -> float:

@@ -33,10 +33,10 @@ def delete_topic(broker: Broker, name: str) -> None:
     wait_until(lambda: not any(broker.data.glob(f"{name}-*")), f"{broker.name} has deleted {name}")
 
 
-def describe_partitions(broker: Broker, name: str) -> list[Any]:
-    """Each has a `leader`, `replicas` and `isrs`, as node ids."""
-    topic = _admin(broker).list_topics(name, timeout=60).topics[name]
-    return [partition for _, partition in sorted(topic.partitions.items())]
+def describe_partitions(broker: Broker, name: str | None) -> list[Any]:
+    """Of one topic, or of all. Each has a `leader`, `replicas` and `isrs`, as node ids."""
+    topics = _admin(broker).list_topics(name, timeout=60).topics.values()
+    return [partition for topic in topics for _, partition in sorted(topic.partitions.items())]
 
 
 def leader_epochs(broker: Broker, name: str, partitions: int) -> list[int]:
