@@ -352,13 +352,17 @@ TEST_F(Checkers, ANewLeaderMayStillHaveWhatTheOldOneLetExpire) {
 
 TEST_F(Checkers, WhatFollowsFromALeadersLossIsPartOfIt) {
   fail_over(6s, 4);
+  const Fact first{Fact::Kind::appended, {key.id, 0}, Offset{0}, LeaderEpoch{0}, Offset{4}};
   const Fact last{Fact::Kind::appended, {key.id, 0}, Offset{4}, LeaderEpoch{0}, Offset{5}};
   const Fact commit{Fact::Kind::committed, {key.id, 0}, Offset{5}, LeaderEpoch{0}};
   const auto before_failover = history.testimonies.begin() + 1;
   at_end().pop_back();
   log.bounds = {{8s, 9s, Offset{0}, Offset{4}, LeaderEpoch{1}, LeaderEpoch{1}}};
   EXPECT_THAT(found(), ElementsAre("lost-write", "offset-regression"));
-  history.testimonies.insert(before_failover, {{4s, NodeId{1}, last}, {4s, NodeId{1}, commit}});
+  history.testimonies.insert(before_failover, {{3s, NodeId{1}, first},
+                                               {3s, NodeId{2}, first},
+                                               {4s, NodeId{1}, last},
+                                               {4s, NodeId{1}, commit}});
   EXPECT_THAT(found(), ElementsAre("lost-write"));
 }
 

@@ -49,6 +49,12 @@ class ReplicaCheckers : public testing::Test {
     story.testimonies.back().fact.checksum = checksum;
   }
 
+  // With an epoch, the node crosses a gap as it copies.
+  void compact(int node, int from, int until, int epoch = -1) {
+    tell(node, compacted, from, epoch);
+    story.testimonies.back().fact.end = Offset{until};
+  }
+
   void call_roll() { story.roll_call = {now, {{partition, {NodeId{1}, NodeId{2}, NodeId{3}}}}}; }
 
   std::vector<std::string_view> found() const {
@@ -61,6 +67,34 @@ class ReplicaCheckers : public testing::Test {
   PartitionId partition{Uuid{{1}}, 0};
   Time now{};
 };
+
+TEST_F(ReplicaCheckers, ACopyOfACompactedLogMayHaveGapsAndThinnerBatches) {
+  compact(1, 0, 2);
+  tell(3, restarted, 0);
+  compact(3, 0, 1, 0);
+  append(3, 1, 0, 8);
+  append(3, 2, 0);
+  tell(3, committed, 3, 0);
+  tell(3, leads, 3, 1);
+  call_roll();
+  EXPECT_THAT(found(), IsEmpty());
+}
+
+TEST_F(ReplicaCheckers, ButNoGapBeyondWhatWasCompacted) {
+  compact(1, 0, 1);
+  tell(3, restarted, 0);
+  compact(3, 0, 2, 0);
+  ASSERT_THAT(found(), ElementsAre("replica-divergence"));
+  EXPECT_THAT(check(story)[0].detail, HasSubstr("leaves out offset 1"));
+}
+
+TEST_F(ReplicaCheckers, AndNoOtherBatchThere) {
+  compact(1, 0, 2);
+  tell(3, cut, 2);
+  append(3, 2, 0, 8);
+  tell(3, committed, 3, 0);
+  EXPECT_THAT(found(), ElementsAre("replica-divergence"));
+}
 
 TEST_F(ReplicaCheckers, FindNothingInAFailoverThatCutsAnUncommittedTail) {
   append(1, 3, 0);

@@ -53,6 +53,23 @@ TEST(ChaosExpansion, DrawsEveryFaultShapeAndCodec) {
   EXPECT_THAT(caching, testing::IsSupersetOf({"false", "true"}));
 }
 
+TEST(ChaosExpansion, DrawsEveryProtocolAndSparesOnlyTheOldTransactions) {
+  std::set<std::string> protocols;
+  std::set<std::string> generations;
+  for (Plan& plan : plans_drawn(40)) {
+    auto& [input, output] = plan.pipelines.at(0);
+    protocols.insert(input.config["group.protocol"] + " " +
+                     input.config["partition.assignment.strategy"]);
+    const std::string generation = output.config["transaction.version.max"];
+    generations.insert(generation);
+    const bool is_exposed =
+        generation == "1" && output.config["transaction.fence.strays"] != "true";
+    EXPECT_EQ(output.late_requests.value_or(true), !is_exposed);
+  }
+  EXPECT_THAT(protocols, ElementsAre("classic cooperative-sticky", "classic range", "consumer "));
+  EXPECT_THAT(generations, ElementsAre("1", "2"));
+}
+
 TEST(ChaosExpansion, WhatItDrawsReadsBackAsItIs) {
   const Scenario chaos = read_scenario("chaos", find_built_in("chaos")->text).value();
   for (std::uint64_t seed = 1; seed <= 60; ++seed) {

@@ -57,7 +57,29 @@ TEST(ScenarioFile, HoldsAWholeStory) {
   EXPECT_EQ(fault.on->nth, 3);
   EXPECT_EQ(fault.target.partition, (TopicPartition{"my-orders", 1}));
   EXPECT_EQ(fault.length, 20s);
-  EXPECT_THAT(scenario.notices, ElementsAre(HasSubstr("s.toml:15: group is ignored")));
+  EXPECT_EQ(scenario.plan.consumers.at(0).group, "billing");
+  EXPECT_EQ(write_scenario(read(write_scenario(scenario))), write_scenario(scenario));
+}
+
+TEST(ScenarioFile, HoldsPipelinesAndTheirCoordinators) {
+  const Scenario scenario = read(opening + R"(
+    [[topic]]
+    name = "invoices"
+    [[pipeline]]
+    to = "invoices"
+    group = "billing"
+    late_requests = false
+    [[fault]]
+    at = "1s"
+    do = "partition"
+    groups = [["pipeline:0", "coordinator:billing"], ["txn-coordinator:pipeline-0"]])",
+                                 {"pipeline.producer.linger.ms=7"});
+  const auto& [input, output] = scenario.plan.pipelines.at(0);
+  EXPECT_EQ(input.topic, "orders");
+  EXPECT_EQ(input.config.at("isolation.level"), "read_committed");
+  EXPECT_EQ(output.config.at("linger.ms"), "7");
+  EXPECT_EQ(output.late_requests, false);
+  EXPECT_EQ(scenario.plan.faults.at(0).groups.at(1).at(0).key, "pipeline-0");
   EXPECT_EQ(write_scenario(read(write_scenario(scenario))), write_scenario(scenario));
 }
 
@@ -77,6 +99,7 @@ TEST(ScenarioFile, KeepsOddTextAndTheLargestSeedWhenWritten) {
 
 TEST(ScenarioFile, MistakesAreRefusedWithTheirLineAndTheFix) {
   const std::string fault = "[[fault]]\nat = \"1s\"\n";
+  const std::string member = "[[consumer]]\ngroup = \"billing\"\n";
   const std::tuple<std::string, const char*, const char*> cases[] = {
       {"partitons = 3", "s.toml:4: ", "did you mean partitions?"},
       {"partitions = \"3\"", "s.toml:4: ", "write a whole number from 1 to 1000"},
@@ -93,6 +116,17 @@ TEST(ScenarioFile, MistakesAreRefusedWithTheirLineAndTheFix) {
       {"[[producer]]\nconfig.ack = 1", "s.toml:5: ", "did you mean acks?"},
       {"[[producer]]\nconfig = { acks = 1, enable.idempotence = true }", "s.toml:5: ", "acks=all"},
       {"[[producer]]\nrate = 100000\nsize = 100000", "s.toml:1: ", "GB of memory"},
+      {"[[producer]]\nabort_one_in = 2", "s.toml:5: ", "needs a transactional.id"},
+      {"[[producer]]\ntombstone_one_in = 2", "s.toml:5: ", "needs keys"},
+      {"[[consumer]]\ncommit = \"before\"", "s.toml:5: ", "needs a group"},
+      {"[[consumer]]\nconfig.group.id = \"g\"", "s.toml:5: ", "in place of group.id"},
+      {member + "commit = \"befor\"", "s.toml:6: ", "did you mean before?"},
+      {member + member + "exactly_once = true", "s.toml:7: ", "agree on exactly_once"},
+      {"[[pipeline]]\ngroup = \"g\"\nto = \"orders\"", "s.toml:6: ", "the topic that it reads"},
+      {member + fault + "do = \"crash\"\ntarget = \"coordinator:biling\"",
+       "s.toml:9: ", "did you mean billing?"},
+      {fault + "do = \"trim\"\ntarget = \"leader:__consumer_offsets-0\"",
+       "s.toml:7: ", "leaves internal topics alone"},
       {"[cluster]\nconfig.log.segment.byte = 1", "s.toml:5: ", "did you mean log.segment.bytes?"},
       {"[cluster]\nconfig.listeners = \"X://:1\"", "s.toml:5: ", "sets listeners itself"},
       {fault, "s.toml:4: ", "add do = "},

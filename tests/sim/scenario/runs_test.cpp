@@ -48,7 +48,8 @@ INSTANTIATE_TEST_SUITE_P(Shards, ChaosSweep, testing::Range(0, chaos_shards));
 // Under the sanitizers a run takes many seconds. Those in which objects come and go gain the most.
 bool is_worth_sanitizing(std::string_view name) {
   return name == "damaged-replica" || name == "failed-disk" || name == "replaced-disks" ||
-         name == "scale-out" || name == "single-broker-crash";
+         name == "scale-out" || name == "single-broker-crash" || name == "exactly-once" ||
+         name == "compaction";
 }
 
 std::vector<std::string> story_names() {
@@ -137,6 +138,20 @@ TEST(Verdict, AnExpectedAnomalyMustOccur) {
   EXPECT_TRUE(cured.findings.empty());
   EXPECT_FALSE(cured.passed());
   EXPECT_THAT(story_of(cured), HasSubstr("expected duplicate, and saw none"));
+}
+
+TEST(Verdict, ALateEndTxnHarmsOnlyTheOldProtocol) {
+  const RunResult cured = run_scenario(
+      built_in("old-transactions", {"producer.config.transaction.version.max=2", "expect=[]"}), {});
+  EXPECT_TRUE(cured.passed()) << story_of(cured);
+}
+
+// Its only member asks for a session that the coordinator refuses.
+TEST(Verdict, AGroupThatNeverCatchesUpIsAStall) {
+  const RunResult stuck = run_scenario(
+      built_in("latest-on-new-partition", {"consumer.config.session.timeout.ms=5000"}), {});
+  ASSERT_TRUE(stuck.shows(AnomalyKind::stall)) << story_of(stuck);
+  EXPECT_THAT(story_of(stuck), HasSubstr("group billing is stuck at offset 0 of orders-0"));
 }
 
 TEST(Verdict, ARunWhoseFaultsNeverFiredDoesNotPass) {
