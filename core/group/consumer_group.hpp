@@ -93,6 +93,7 @@ class ConsumerGroup final : public Group {
   void assign_targets(GroupStep& step);
   void search(const std::string& pattern, GroupStep& step);
   std::int64_t hash_of_topics() const;
+  bool needs_targets() const;
   bool is_stable() const;
 
   // Members of the classic protocol, in consumer_group_classic.cpp.

@@ -66,8 +66,10 @@ void ConsumerGroup::catch_up(GroupStep& step) {
     for (std::string& pattern : roster_.patterns()) searches_.try_emplace(std::move(pattern));
     if (!searches_.empty()) search(std::string{searches_.begin()->first}, step);
   }
+  // The hash must be of the very topics that are assigned, though word of a change may be late.
+  are_topics_stale_ |= needs_targets();
   begin_epoch_if_needed(step);
-  if (roster_.contents().assignment_epoch < roster_.contents().epoch) assign_targets(step);
+  if (needs_targets()) assign_targets(step);
 }
 
 void ConsumerGroup::search(const std::string& pattern, GroupStep& step) {
@@ -138,6 +140,10 @@ std::string_view ConsumerGroup::assignor() const {
   });
 }
 
+bool ConsumerGroup::needs_targets() const {
+  return roster_.contents().assignment_epoch < roster_.contents().epoch;
+}
+
 bool ConsumerGroup::is_stable() const {
   return std::ranges::all_of(roster_.members(), [&](const MemberEntry& entry) {
     return entry.second.holdings.has_reached(roster_.contents().epoch);
@@ -146,7 +152,7 @@ bool ConsumerGroup::is_stable() const {
 
 std::string_view ConsumerGroup::state_name() const {
   if (is_empty()) return "Empty";
-  if (roster_.contents().assignment_epoch < roster_.contents().epoch) return "Assigning";
+  if (needs_targets()) return "Assigning";
   return is_stable() ? "Stable" : "Reconciling";
 }
 
