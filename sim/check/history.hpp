@@ -139,6 +139,7 @@ struct Bounds {
   Offset end;
   LeaderEpoch start_epoch;  // Of the leaders that answered.
   LeaderEpoch end_epoch;
+  bool is_read_committed = false;  // Then `end` is the last stable offset.
 };
 
 // A query for the first record at or after a time.

@@ -12,18 +12,24 @@ namespace {
 
 constexpr Offset beyond_all{std::numeric_limits<std::int64_t>::max()};
 
+const char* subject_of(const Bounds& answer) {
+  return answer.is_read_committed ? "last stable offset" : "latest offset";
+}
+
 // What had shown, before the question, that the log reached further than the answer says.
 std::optional<Event> evidence_against(const LogView& view, const Bounds& answer) {
   if (view.was_rewound(answer.end, answer.at)) return std::nullopt;
   const Time as_of = view.succession.as_of(answer.end_epoch, answer.asked_at);
   for (const Placement& placement : view.between(answer.end, beyond_all)) {
+    if (answer.is_read_committed) break;  // An open transaction may hold it back.
     if (placement.committed_at < as_of) return describe_sighting(view, placement);
   }
   for (const Bounds& earlier : view.log.bounds) {
+    if (answer.is_read_committed && !earlier.is_read_committed) continue;
     const Time limit = earlier.end_epoch <= answer.end_epoch ? answer.asked_at : as_of;
     if (earlier.at < limit && earlier.end > answer.end) {
       return Event{earlier.at,
-                   fmt::format("the latest offset of {} is {}", view.name, earlier.end)};
+                   fmt::format("the {} of {} is {}", subject_of(earlier), view.name, earlier.end)};
     }
   }
   return std::nullopt;
@@ -54,11 +60,12 @@ void check_offset_regressions(const LogView& view, Findings& findings) {
   for (const Bounds& answer : view.log.bounds) {
     std::optional<Event> evidence = evidence_against(view, answer);
     if (!evidence) continue;
-    findings.add({AnomalyKind::offset_regression,
-                  1,
-                  fmt::format("the latest offset of {} fell to {}", view.name, answer.end),
-                  {std::move(*evidence),
-                   {answer.at, fmt::format("the latest offset is said to be {}", answer.end)}}});
+    findings.add(
+        {AnomalyKind::offset_regression,
+         1,
+         fmt::format("the {} of {} fell to {}", subject_of(answer), view.name, answer.end),
+         {std::move(*evidence),
+          {answer.at, fmt::format("the {} is said to be {}", subject_of(answer), answer.end)}}});
   }
 }
 

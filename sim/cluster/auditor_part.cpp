@@ -28,7 +28,7 @@ class Auditor {
     const TopicPartition partition{topic, index};
     const TopicKey key{topic, layout.id};
     if (!cluster_.all_know(key)) return {};
-    const Bounds bounds = TRY(ask_for_bounds(partition));
+    const Bounds bounds = TRY(ask_for_bounds(partition, draws_read_committed()));
     const Lookup lookup = TRY(look_up_a_time(partition));
 
     // Those questions name the topic, which may meanwhile have become another.
@@ -43,6 +43,10 @@ class Auditor {
  private:
   Time now() const { return cluster_.world().now(); }
 
+  bool draws_read_committed() {
+    return !cluster_.history().transactions.empty() && env_.random.one_in(2);
+  }
+
   Result<void> ask_after_a_group(const TopicKey& topic, std::int32_t partitions) {
     std::vector<std::string> groups;
     for (const Subscription& subscription : cluster_.history().subscriptions) {
@@ -54,11 +58,16 @@ class Auditor {
     return note_group_offsets(admin_, cluster_, group, topic, partitions);
   }
 
-  Result<Bounds> ask_for_bounds(const TopicPartition& partition) {
+  Result<Bounds> ask_for_bounds(const TopicPartition& partition, bool is_read_committed) {
+    using enum wire::Isolation;
     const Time asked_at = now();
     const auto start = TRY(admin_.offset_for_time(partition, wire::ListOffsetsRequest::earliest));
-    const auto end = TRY(admin_.offset_for_time(partition, wire::ListOffsetsRequest::latest));
-    return Bounds{asked_at, now(), start.offset, end.offset, start.leader.epoch, end.leader.epoch};
+    const auto end =
+        TRY(admin_.offset_for_time(partition, wire::ListOffsetsRequest::latest,
+                                   is_read_committed ? read_committed : read_uncommitted));
+    return Bounds{
+        asked_at,         now(), start.offset, end.offset, start.leader.epoch, end.leader.epoch,
+        is_read_committed};
   }
 
   Result<Lookup> look_up_a_time(const TopicPartition& partition) {
@@ -75,7 +84,7 @@ class Auditor {
         std::clamp<std::int64_t>(bounds.start.value - 3, 0, bounds.end.value - 1);
     Reading reading{name_, now(), Offset{env_.random.between(lowest, bounds.end.value - 1)}};
     client::ConsumerSettings settings = settings_;
-    settings.reads_committed = !cluster_.history().transactions.empty() && env_.random.one_in(2);
+    settings.reads_committed = draws_read_committed();
     reading.is_read_committed = settings.reads_committed;
     client::Consumer consumer{env_, settings};
     consumer.assign({partition});

@@ -83,6 +83,18 @@ TEST_F(TransactionCheckers, ACommitWithoutAnAnswerMayGoEitherWayButNotBoth) {
   EXPECT_THAT(found(), ElementsAre("torn-transaction"));
 }
 
+TEST_F(TransactionCheckers, TheLastStableOffsetMayLagButNeverFalls) {
+  const auto answer = [&](int end, bool is_read_committed) {
+    const Time asked_at = tick();
+    log.bounds.push_back({asked_at, tick(), Offset{0}, Offset{end}, {}, {}, is_read_committed});
+  };
+  answer(5, false);
+  answer(2, true);
+  EXPECT_THAT(found(), IsEmpty());
+  answer(0, true);
+  EXPECT_THAT(found(), ElementsAre("offset-regression"));
+}
+
 // A pipeline has been given records 0 and 1.
 class PipelineCheckers : public ToldHistory {
  protected:
