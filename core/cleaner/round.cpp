@@ -167,11 +167,10 @@ Result<void> CompactionRound::fill_map(Offset below, std::size_t capacity) {
         TRY(log_.read_batches(reading_from_, log_.written(), portion_bytes()));
     if (batches.empty()) break;
     next = batches.back().header.next_offset();
-    const auto job = [portion = TRY(portion_of(std::move(batches))), from = reading_from_, below,
-                      secret = secret_, safeguards = env_.safeguards, keys = keys_] {
-      return map_keys(portion, from, below, secret, safeguards, *keys);
-    };
-    const Offset mapped_below = TRY(offload(env_, job));
+    auto job = [portion = TRY(portion_of(std::move(batches))), from = reading_from_, below,
+                secret = secret_, safeguards = env_.safeguards,
+                keys = keys_] { return map_keys(portion, from, below, secret, safeguards, *keys); };
+    const Offset mapped_below = TRY(offload(env_, std::move(job)));
     if (mapped_below < below) env_.probes.reached("the key map is full");
     below = mapped_below;
   }

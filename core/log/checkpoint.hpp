@@ -31,6 +31,8 @@ struct SavedLog {
   SavedDoubt doubt;
   // Its files were about to be cut back to here, and may have been, without a sync.
   bool truncating = false;
+  // Whatever they hold beyond here was found damaged, and must not pass for new records.
+  bool tail_is_void = false;
   // It is empty, and any segment in its folder is left from before it started afresh.
   bool files_are_void = false;
   // It was found with no checkpoint, so any of its bytes may have been reported as synced.
@@ -55,6 +57,7 @@ struct SavedLog {
     f(marks);
     f(doubt);
     f(truncating);
+    f(tail_is_void);
     f(files_are_void);
     f(unvouched);
     f(unreplayed);

@@ -299,6 +299,7 @@ class Log : public std::enable_shared_from_this<Log> {
   bool cutting_ = false;
   bool swapping_ = false;
   std::uint64_t cuts_ = 0;
+  bool tail_is_void_ = false;
   bool files_are_void_ = false;
   bool introduced_ = false;
   int leases_ = 0;

@@ -133,6 +133,7 @@ SavedLog Log::capture() {
                  .marks = marks_,
                  .doubt = doubt_.capture(),
                  .truncating = cutting_,
+                 .tail_is_void = tail_is_void_,
                  .files_are_void = files_are_void_};
   for (auto kept = segment_holding(trim_to_); kept != segments_.end(); ++kept) {
     saved.segments.push_back((*kept)->summary());

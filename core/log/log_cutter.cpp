@@ -77,8 +77,12 @@ Result<void> LogCutter::drop_damage() {
   for (auto dropped = std::reverse_iterator{bad + 1}; dropped != segments.rend(); ++dropped) {
     Result<Stump> stump = stump_at_base(**dropped);
     if (stump.code() == ErrorCode::corrupt_message) continue;
-    if (stump) stump->segment->forget_notes();
-    return cut_to(TRY(std::move(stump)));
+    if (!stump) return stump.error();
+    stump->segment->forget_notes();
+    log_.tail_is_void_ = true;
+    Result<void> outcome = cut_to(std::move(stump).value());
+    log_.tail_is_void_ = !outcome;
+    return outcome;
   }
   return start_afresh({});
 }

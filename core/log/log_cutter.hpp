@@ -5,7 +5,8 @@
 //
 // A crash after it may leave some of a tail in place, as if the cut had been at a later offset. The
 // files of a log that starts afresh could pass for its new tail, so there the checkpoint declares
-// them void, and a second one takes that back when they are gone.
+// them void, and a second one takes that back when they are gone. So it is with a damaged tail, in
+// which recovery could not tell a rotten epoch from a new one.
 #pragma once
 
 #include <functional>

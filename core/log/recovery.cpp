@@ -207,6 +207,10 @@ class Recovery {
 
   // Returns the bytes after the last good batch, in that batch's segment.
   Result<std::uint64_t> scan_unsaved() {
+    if (saved().tail_is_void) {
+      const SegmentSummary& last = segments().back()->summary();
+      return listing_.size_of(last.base, records_suffix) - last.size;
+    }
     for (;;) {
       Segment& last = *segments().back();
       if (saved().unvouched) last.believe_gaps(listing_.size_of(last.base(), gaps_suffix));

@@ -11,6 +11,7 @@ constexpr int most_trips_to_a_broker = 16;
 constexpr std::size_t most_markers_in_a_trip = 1024;
 constexpr std::chrono::milliseconds trip_timeout{3000};
 constexpr std::chrono::milliseconds marker_retry_pause{50};
+constexpr std::chrono::minutes between_complaints{1};
 
 }  // namespace
 
@@ -24,7 +25,10 @@ void MarkerCourier::send(const std::shared_ptr<MarkerErrand>& errand,
   invariant(!to.empty(), "an errand has somewhere to go");
   errand->missing = to.size();
   const MarkerOrder order{.marker = errand->marker, .raised_epoch = errand->raised_epoch};
-  for (const TopicPartition& partition : to) unsorted_.push_back({errand, partition, order});
+  const Instant complain_at = env_.clock.after(between_complaints);
+  for (const TopicPartition& partition : to) {
+    unsorted_.push_back({errand, partition, order, complain_at});
+  }
   changed_.notify();
 }
 
@@ -56,7 +60,7 @@ void MarkerCourier::sort(Parcel parcel) {
     env_.probes.reached("a marker's topic has been deleted");
     return tick_off(parcel);
   }
-  if (!state->leader.known()) return try_later(std::move(parcel));
+  if (!state->leader.known()) return try_later(std::move(parcel), ErrorCode::leader_not_available);
 
   MarkerOrder& order = parcel.order;
   const PartitionId partition{topic->id, parcel.to.partition};
@@ -91,7 +95,8 @@ void MarkerCourier::make_trip(NodeId broker, std::vector<Parcel> parcels) {
   const Result<MarkersResponse> response = call(broker, parcels);
   if (!response || response->receipts.size() != parcels.size()) {
     env_.probes.reached("a request for markers fails");
-    for (Parcel& parcel : parcels) try_later(std::move(parcel));
+    const ErrorCode why = response ? ErrorCode::corrupt_message : response.code();
+    for (Parcel& parcel : parcels) try_later(std::move(parcel), why);
     return;
   }
   for (std::size_t i = 0; i < parcels.size(); ++i) {
@@ -119,10 +124,15 @@ void MarkerCourier::take_receipt(Parcel parcel, const MarkerReceipt& receipt) {
     env_.probes.reached("a marker is slow to commit");
     parcel.order.appended_at = receipt.appended_at;
   }
-  try_later(std::move(parcel));
+  try_later(std::move(parcel), receipt.error);
 }
 
-void MarkerCourier::try_later(Parcel parcel) {
+void MarkerCourier::try_later(Parcel parcel, ErrorCode why) {
+  if (env_.clock.now() >= parcel.complain_at) {
+    parcel.complain_at = env_.clock.after(between_complaints);
+    env_.log.warning("the transaction of producer {} cannot end in {}, because of {}",
+                     parcel.order.marker.producer, to_string(parcel.to), name_of(why));
+  }
   if (failed_.empty()) retry_at_ = env_.clock.after(marker_retry_pause);
   failed_.push_back(std::move(parcel));
 }

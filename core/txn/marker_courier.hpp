@@ -37,6 +37,7 @@ class MarkerCourier {
     std::weak_ptr<MarkerErrand> errand;
     TopicPartition to;
     MarkerOrder order;  // As last addressed.
+    Instant complain_at;
   };
 
   struct Route {
@@ -50,7 +51,7 @@ class MarkerCourier {
   void make_trip(NodeId broker, std::vector<Parcel> parcels);
   Result<MarkersResponse> call(NodeId broker, const std::vector<Parcel>& parcels);
   void take_receipt(Parcel parcel, const MarkerReceipt& receipt);
-  void try_later(Parcel parcel);
+  void try_later(Parcel parcel, ErrorCode why);
   static void tick_off(const Parcel& parcel);
 
   const CoordinatorHost& host_;

@@ -113,7 +113,13 @@ Result<VouchResponse> TxnShard::vouch(const TxnProducer& producer,
     if (protocol == TxnProtocol::first) return transaction.verify(producer.identity(), partitions);
     return transaction.enlist(producer.identity(), partitions, occasion.now);
   };
-  TRY(serve(producer.transactional_id, {.confirmation = false}, rule));
+  // Most questions change nothing, and need no copy of a transaction with all of its partitions.
+  const Entry& entry = entry_or_blank(producer.transactional_id);
+  if (check_in_office() && entry.transaction.verify(producer.identity(), partitions)) {
+    TRY(ledger_->await_commit(entry.recorded_below));
+  } else {
+    TRY(serve(producer.transactional_id, {.confirmation = false}, rule));
+  }
   return VouchResponse{ledger_->epoch()};
 }
 

@@ -257,7 +257,7 @@ def test_writes_that_break_the_rules(judge, version):
         producer.begin()
         seen["outside the transaction"] = codes(producer.write(flags=0))
         seen["a gap"] = codes(producer.write(sequence=9))
-        seen["a retry"] = producer.write(sequence=0)
+        seen["a retry"] = producer.write(sequence=0)["baseOffset"]
         producer.end(False)
         seen["after the end"] = codes(producer.write(epoch=0, sequence=3))
         return seen

@@ -105,6 +105,37 @@ TEST(Damage, ThatAReadFindsLeavesTheLogInDoubtAfterARestart) {
   });
 }
 
+TEST(Damage, ThatWasBeingDroppedDoesNotComeBackAsANewEpoch) {
+  LogRig rig;
+  store_nine_batches(rig);
+  rot_in_batch_four(rig, 14);
+  rig.run([&](const OpenLog& open) {
+    EXPECT_FALSE(open.log.read({4}, {9}, 1000, true));
+    rig.drive.fails = [](sim::DiskOperation operation, std::string_view) {
+      return operation == sim::DiskOperation::remove;
+    };
+    EXPECT_FALSE(open.log.salvage());
+  });
+  rig.drive.fails = nullptr;
+  rig.run([](const OpenLog& open) {
+    EXPECT_EQ(open.log.end(), Offset{3});
+    EXPECT_EQ(open.log.epochs().latest().epoch, LeaderEpoch{2});
+  });
+}
+
+TEST(Damage, EndsWhenATrimRemovesIt) {
+  LogRig rig;
+  store_nine_batches(rig);
+  rot_in_batch_four(rig, 65);
+  rig.run([](const OpenLog& open) {
+    EXPECT_FALSE(open.log.read({4}, {9}, 1000, true));
+    open.log.trim({5}).value();
+    EXPECT_TRUE(open.log.damage());
+    open.log.trim({6}).value();
+    EXPECT_FALSE(open.log.damage() || open.log.in_doubt());
+  });
+}
+
 TEST(Damage, LeavesALogItsClaimsUntilItIsSalvaged) {
   LogRig rig;
   store_nine_batches(rig);

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <ostream>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,10 +23,26 @@ struct OpenLog {
   // One batch, of a record for each value.
   Batch append(const std::vector<std::string>& values, Timestamp time = {1000},
                ProducerSequence producer = {}, LeaderEpoch epoch = {0}) const;
+  Batch append_batch(Batch batch, LeaderEpoch epoch = {0}) const;
+  // One record in the producer's transaction; and the marker that ends it.
+  Batch transact(std::int64_t producer, const std::string& value, LeaderEpoch epoch = {0}) const;
+  Batch end_transaction(std::int64_t producer, bool commits, LeaderEpoch epoch = {0}) const;
+  // Rewrites the finished segments from the one that holds `from` up to `below` as one.
+  Result<void> compact(Offset from, Offset below, const std::set<std::int64_t>& dropped) const;
+  // Takes over what another log has beyond its end, as a follower does.
+  void copy_from(Log& leader, std::uint64_t bytes_at_once = 200) const;
+
   void wait_until_written() const;
   void wait_until_synced() const;
   std::vector<Batch> batches() const;
   std::vector<std::string> values() const;
+  std::vector<Batch> batches_in(const FileRange& range) const;
+  // The data that a consumer with read_committed takes from one answer.
+  std::vector<Batch> visible_in(const StableRange& range) const;
+  // Commits all that is held, and reads up to the last stable offset.
+  std::vector<std::string> committed_values(std::uint64_t bytes_at_once = 1) const;
+  // The log of another partition of the topic, which is made if need be.
+  OpenLog partition(std::int32_t index) const;
 };
 
 // A machine whose data folder is opened again and again.

@@ -6,13 +6,18 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "tests/core/log/log_rig.hpp"
+#include "core/log/rewrite.hpp"
+#include "tests/core/log/log_story.hpp"
 
 namespace reprise {
 namespace {
 
 enum class Action {
   append,
+  transact,
+  end_transaction,
+  skip,
+  compact,
   sync,
   roll,
   truncate,
@@ -48,9 +53,13 @@ std::ostream& operator<<(std::ostream& out, const Life& life) {
 }
 
 rc::Gen<Life> any_life() {
-  const auto action = rc::gen::weightedElement<Action>({{18, Action::append},
+  const auto action = rc::gen::weightedElement<Action>({{14, Action::append},
+                                                        {8, Action::transact},
+                                                        {7, Action::end_transaction},
+                                                        {1, Action::skip},
+                                                        {4, Action::compact},
                                                         {5, Action::sync},
-                                                        {2, Action::roll},
+                                                        {4, Action::roll},
                                                         {2, Action::truncate},
                                                         {1, Action::trim},
                                                         {1, Action::request_trim},
@@ -59,67 +68,12 @@ rc::Gen<Life> any_life() {
                                                         {1, Action::condemn},
                                                         {1, Action::checkpoint},
                                                         {2, Action::switch_caching},
-                                                        {1, Action::verify}});
+                                                        {2, Action::verify}});
   const auto draw = rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0U, 1'000'000U));
   const auto time = rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, 400'000));
   const auto steps = rc::gen::container<std::vector<Step>>(rc::gen::construct<Step>(action, draw));
   const auto ending = rc::gen::element(Ending::crash, Ending::power_loss, Ending::failed_sync);
   return rc::gen::construct<Life>(rc::gen::scale(0.4, steps), ending, time);
-}
-
-// All that a log has held since it last started afresh, the trimmed batches too.
-struct Story {
-  LogOrigin origin;
-  std::vector<Batch> batches;
-
-  Offset end() const {
-    return batches.empty() ? origin.offset : batches.back().header.next_offset();
-  }
-
-  // Where the log ends if it is cut at `offset`.
-  Offset boundary_below(Offset offset) const {
-    Offset boundary = origin.offset;
-    for (const Batch& batch : batches) {
-      if (batch.header.next_offset() <= offset) boundary = batch.header.next_offset();
-    }
-    return boundary;
-  }
-
-  LeaderEpoch epoch_before(Offset offset) const {
-    LeaderEpoch epoch = origin.epoch_before;
-    for (const Batch& batch : batches) {
-      if (batch.header.base_offset < offset) epoch = batch.header.leader_epoch;
-    }
-    return epoch;
-  }
-
-  ProducerSnapshot producers_at(Offset offset) const {
-    Producers producers{{}, origin.producers};
-    for (const Batch& batch : batches) {
-      if (batch.header.base_offset < offset) producers.record(batch.header, {});
-    }
-    return producers.snapshot();
-  }
-
-  std::optional<TimedOffset> first_at_or_after(Timestamp time, Offset start) const {
-    for (const Batch& batch : batches) {
-      for (const Record& record : read_records(batch).value()) {
-        if (record.offset < start || record.timestamp < time) continue;
-        return TimedOffset{record.offset, record.timestamp};
-      }
-    }
-    return std::nullopt;
-  }
-};
-
-std::set<std::pair<ProducerId, Offset>> remembered(const ProducerSnapshot& snapshot) {
-  std::set<std::pair<ProducerId, Offset>> batches;
-  for (const ProducerState& producer : snapshot.producers) {
-    for (const RecentBatch& batch : producer.batches) {
-      batches.emplace(producer.id, batch.base_offset);
-    }
-  }
-  return batches;
 }
 
 class Model {
@@ -159,6 +113,7 @@ class Model {
     invariant(log.synced() == log.end(), "all that is recovered is synced");
     invariant(log.start() >= lowest_start_, "what was trimmed stays away");
     finish_cut(log.end());
+    story_.settle_doom(log);
     lowest_start_ = log.start();
     remember_promises(log);
     log.settle_doubt();
@@ -166,6 +121,7 @@ class Model {
   }
 
  private:
+  using Fate = LogStory::Fate;
   struct FolderFailed {};
 
   // What survives a power loss; a crash; and either, or else leaves the log in doubt.
@@ -190,11 +146,12 @@ class Model {
     const OpenLog open{env, folder, *folder.find(orders_id, 0)};
     settings_ = rig_.log_settings;
     open.log.configure(settings_);
+    Scope cleaner{env};
     try {
       adopt(open);
       for (const Step& step : steps) {
         must(open, folder.health());
-        take(open, step);
+        take(open, step, cleaner);
       }
       wait_until(env, folder.failure(), over, [&] { return !folder.health(); });
     } catch (const FolderFailed&) {
@@ -217,6 +174,9 @@ class Model {
     const Offset limit = cut_to_.value_or(story_.end());
     promised_ = {std::min(log.synced(), limit), std::min(log.written(), limit),
                  std::min(log.held(), limit)};
+    // What follows a gap survives a crash only once it is synced.
+    const auto gap = skipped_from_.lower_bound(log.synced());
+    if (gap != skipped_from_.end()) promised_.written = std::min(promised_.written, *gap);
   }
 
   void begin_cut(const Log& log, Offset offset) {
@@ -226,7 +186,9 @@ class Model {
   }
 
   void finish_cut(Offset end) {
-    while (story_.end() > end) story_.batches.pop_back();
+    while (story_.end() > end) story_.entries.pop_back();
+    invariant(story_.end() == end, "a log ends between two batches");
+    skipped_from_.erase(skipped_from_.lower_bound(end), skipped_from_.end());
     cut_to_.reset();
     has_rot_ = false;
     epoch_ = epoch_.next();
@@ -234,25 +196,35 @@ class Model {
 
   void begin_story() {
     story_ = {*std::exchange(next_origin_, std::nullopt)};
+    skipped_from_.clear();
     lowest_start_ = highest_start_ = story_.end();
     promised_ = {story_.end(), story_.end(), story_.end()};
   }
 
-  void take(const OpenLog& open, const Step& step) {
+  void take(const OpenLog& open, const Step& step, Scope& cleaner) {
     Log& log = open.log;
     const Offset somewhere = log.floor() + step.draw % (log.end() - log.floor() + 1);
     switch (step.action) {
       case Action::append:
         return append(open, step.draw);
+      case Action::transact:
+        return story_.entries.push_back({open.transact(10 + step.draw % 3, "x", epoch_)});
+      case Action::end_transaction:
+        return story_.entries.push_back(
+            {open.end_transaction(10 + step.draw % 3, step.draw % 2 == 0, epoch_)});
+      case Action::skip:
+        return skip(log, step.draw);
+      case Action::compact:
+        if (cleaner.size() == 0) cleaner.spawn([this, &open, step] { compact(open, step.draw); });
+        if (step.draw % 3 == 0) cleaner.join();
+        return;
       case Action::sync:
         wait(open.env, log.progress(), [&] { return log.held() == log.end() || !log.writable(); });
         return log.note_committed(log.held());
       case Action::roll:
         return log.roll();
       case Action::truncate:
-        begin_cut(log, somewhere);
-        must(open, log.truncate(somewhere));
-        return finish_cut(somewhere);
+        return truncate(open, somewhere);
       case Action::trim:
         return trim(open, somewhere);
       case Action::request_trim:
@@ -261,6 +233,7 @@ class Model {
       case Action::restart:
         return restart(open, step.draw);
       case Action::rot:
+        cleaner.join();
         return rot(open, step.draw);
       case Action::condemn:
         return condemn(open);
@@ -279,8 +252,50 @@ class Model {
   void append(const OpenLog& open, std::uint32_t draw) {
     const std::size_t size = draw % 23 == 0 ? 40'000 : draw % 700;
     const std::vector values(1 + draw % 3, fmt::format("{:{}}", ++serial_, size + 1));
-    story_.batches.push_back(
-        open.append(values, {draw % 1000}, {{draw % 5}, {0}, serial_}, epoch_));
+    const ProducerSequence producer{{draw % 5}, {0}, serial_};
+    const bool is_idempotent = draw % 7 < 3;
+    story_.entries.push_back({open.append(values, {draw % 1000},
+                                          is_idempotent ? producer : ProducerSequence{}, epoch_)});
+  }
+
+  // As a follower does where its leader's log has a gap.
+  void skip(Log& log, std::uint32_t draw) {
+    if (draw % 2 == 0) epoch_ = epoch_.next();
+    Batch missed = batch_of(std::vector<std::string>(1 + draw % 3));
+    missed.header.base_offset = log.end();
+    missed.header.leader_epoch = epoch_;
+    story_.entries.push_back({missed, Fate::gone});
+    skipped_from_.insert(log.end());
+    log.skip_gaps({{{log.end(), missed.header.next_offset()}}, {{epoch_, log.end()}}});
+  }
+
+  // Beside the other steps.
+  void compact(const OpenLog& open, std::uint32_t draw) {
+    const Result<void> outcome = rewrite(open.log, draw);
+    if (open.folder.health()) story_.settle_doom(outcome ? Fate::gone : Fate::kept);
+  }
+
+  Result<void> rewrite(Log& log, std::uint32_t draw) {
+    const Offset from = log.segments()[draw / 3 % log.segments().size()]->base();
+    const auto run = TRY(Rewrite::begin(log, from, log.written(), draw % 5000));
+    while (run) {
+      std::vector<Batch> batches = TRY(run->read(draw % 1000));
+      if (batches.empty()) return run->commit({});
+      std::erase_if(batches, [&](const Batch& batch) {
+        return (draw + batch.header.base_offset.value) % 4 != 0 &&
+               story_.doom(batch.header.base_offset);
+      });
+      for (const Batch& batch : batches) TRY(run->keep(batch));
+    }
+    return {};
+  }
+
+  void truncate(const OpenLog& open, Offset offset) {
+    begin_cut(open.log, offset);
+    must(open, open.log.truncate(offset));
+    invariant(open.log.end() <= offset && open.log.end() >= story_.boundary_below(offset),
+              "a cut drops what it was asked to");
+    finish_cut(open.log.end());
   }
 
   void trim(const OpenLog& open, Offset offset) {
@@ -298,6 +313,9 @@ class Model {
     remember_promises(open.log);
     next_origin_ = {offset, offset.value > 0 ? epoch_.next() : LeaderEpoch{}};
     if (offset.value > 0) next_origin_->producers = story_.producers_at(story_.end());
+    for (ProducerState& producer : next_origin_->producers.producers) {
+      producer.transaction_start = std::min(producer.transaction_start, offset - 1);
+    }
     epoch_ = epoch_.next().next();
     must(open, open.log.restart_at(*next_origin_));
     begin_story();
@@ -335,32 +353,14 @@ class Model {
   void verify(const OpenLog& open, std::uint32_t draw) const {
     open.wait_until_written();
     must(open, {});
-    Log& log = open.log;
-    const Offset end = story_.end();
-    invariant(log.end() == end, "the ends agree");
-    invariant(log.start() >= lowest_start_ && log.start() <= highest_start_, "the starts agree");
-    for (const Batch& batch : story_.batches) {
-      const Offset last = batch.header.last_offset();
-      const Result<std::vector<Batch>> found = log.read_batches(last, end, draw % 2000);
-      if (last < log.floor()) continue;
-      invariant(found->front().encode() == batch.encode(), "a batch reads back as it was appended");
-      invariant(log.epochs().at(last) == batch.header.leader_epoch, "the epochs agree");
-    }
-    for (const Timestamp time : {Timestamp{draw % 1000}, Timestamp{900}}) {
-      const std::optional<TimedOffset> found = log.find_time(time, end).value();
-      invariant(found == story_.first_at_or_after(time, log.start()), "a lookup by time agrees");
-    }
-    invariant(remembered(log.producers().snapshot()) == remembered(story_.producers_at(end)),
-              "each producer's last batches are known");
-    const LogOrigin origin = log.origin().value();
-    invariant(origin.epoch_before == story_.epoch_before(origin.offset) &&
-                  remembered(origin.producers) == remembered(story_.producers_at(origin.offset)),
-              "the origin knows what came before it");
-    invariant(!log.damage(), "a sound log is not taken for damaged");
+    const Offset start = open.log.start();
+    invariant(start >= lowest_start_ && start <= highest_start_, "the starts agree");
+    story_.verify(open, draw);
   }
 
   LogRig& rig_;
-  Story story_;
+  LogStory story_;
+  std::set<Offset> skipped_from_;
   LogSettings settings_;
   Promises promised_;
   Offset lowest_start_{0};

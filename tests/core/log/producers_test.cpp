@@ -20,7 +20,7 @@ class ProducerRules : public testing::Test {
     const auto original = producers.check(header);
     if (!original) return std::string{name_of(original.code())};
     if (*original) return fmt::format("retry of {}", (*original)->base_offset);
-    producers.record(header, {1000});
+    producers.record({header}, {1000});
     end = header.next_offset();
     return "new";
   }

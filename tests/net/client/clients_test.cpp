@@ -3,6 +3,7 @@
 #include "core/env/wait.hpp"
 #include "net/client/admin.hpp"
 #include "net/client/consumer.hpp"
+#include "net/client/cursor.hpp"
 #include "net/client/partitioner.hpp"
 #include "net/client/producer.hpp"
 #include "sim/cluster/cluster.hpp"
@@ -42,6 +43,17 @@ TEST(ClientSettings, MistakesAreExplained) {
               HasSubstr("HOST:PORT"));
   EXPECT_THAT(load_admin_settings({{"bootstrap.servers", "a:1, [::1]:2"}})->bootstrap_servers,
               ElementsAre(Address{"a", 1}, Address{"::1", 2}));
+}
+
+TEST(ClientSettings, ThoseOfGroupsAndTransactionsMustAgree) {
+  EXPECT_FALSE(load_producer_settings({{"transactional.id", "t"}, {"acks", "1"}}));
+  EXPECT_FALSE(load_consumer_settings({})->auto_commit);
+  EXPECT_TRUE(load_consumer_settings({{"group.id", "g"}})->auto_commit);
+  EXPECT_FALSE(load_consumer_settings({{"enable.auto.commit", "true"}}));
+  EXPECT_FALSE(load_consumer_settings({{"session.timeout.ms", "3000"}}));
+  EXPECT_FALSE(load_consumer_settings({{"group.remote.assignor", "range"}}));
+  EXPECT_FALSE(
+      load_consumer_settings({{"group.protocol", "consumer"}, {"session.timeout.ms", "9000"}}));
 }
 
 TEST(ClientMetadata, IgnoresAnOlderLeaderOfTheSameTopic) {

@@ -118,6 +118,25 @@ TEST_P(TransactionsInTrouble, AWriteIsToBeRetriedWhileItsCoordinatorIsSilent) {
   expect_in_both({"a"});
 }
 
+TEST_P(TransactionsInTrouble, AMarkerReleasesNothingUntilItIsReplicated) {
+  const TopicId shared = cluster.place_topic("shared", nodes({near, far}));
+  ASSERT_EQ(transactor.enlist("shared"), ErrorCode::none);
+  cluster.at(near);
+  ASSERT_EQ(transactor.write(shared, "a"), ErrorCode::none);
+
+  const sim::Remedy mend = cluster.world().network().hinder(
+      {.from = {{TestCluster::host_of(far)}}, .to = {{TestCluster::host_of(near)}}, .cuts = true});
+  cluster.at(coordinator);
+  ASSERT_EQ(transactor.commit(), ErrorCode::none);
+  cluster.world().run_for(2s);
+  EXPECT_EQ(fetch_committed(cluster.at(near), shared).last_stable_offset, Offset{0});
+
+  // However often the coordinator has asked by then, there is one marker.
+  mend();
+  EXPECT_TRUE(cluster.eventually([&] { return !committed_values(cluster, shared).empty(); }));
+  EXPECT_EQ(fetch_committed(cluster, shared).high_watermark, Offset{2});
+}
+
 INSTANTIATE_TEST_SUITE_P(BothProtocols, TransactionsInTrouble,
                          testing::Values(TxnProtocol::first, TxnProtocol::second));
 

@@ -41,6 +41,8 @@ class OneNodeTransactions : public testing::Test {
                  {"transaction.remove.expired.transaction.cleanup.interval.ms", "1000"},
                  {"transactional.id.expiration.ms", "40000"},
                  {"producer.id.expiration.ms", "20000"},
+                 {"log.retention.ms", "-1"},
+                 {"log.roll.ms", "9000000000000"},
                  {"log.retention.check.interval.ms", "1000"}}};
   const TopicId orders = node.create_topic("orders", 8);
   TestTransactor older{node, TxnProtocol::first, "older"};
@@ -48,7 +50,7 @@ class OneNodeTransactions : public testing::Test {
 };
 
 TEST_F(OneNodeTransactions, BothProtocolsAreAdvertisedAndServedAtOnce) {
-  const wire::ApiVersionsResponse versions = node.call(wire::ApiVersionsRequest{});
+  const wire::ApiVersionsResponse versions = node.call(wire::ApiVersionsRequest{"test", "1"});
   EXPECT_GE(versions.finalized_features_epoch.value(), 0);
   const auto is_second_protocol = [](const auto& feature) {
     return feature.name == "transaction.version" && feature.highest_level == 2;
