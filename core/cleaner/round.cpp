@@ -43,21 +43,23 @@ Result<Offset> map_keys(const Portion& portion, Offset from, Offset below, const
     if (record.offset < from || record.offset >= below || !record.key) return;
     if (!keys.put(*record.key, record.offset)) below = record.offset;
   };
-  TRY(portion.for_each([&](const Batch& batch, bool is_aborted) -> Result<void> {
+  const auto map_batch = [&](const Batch& batch, bool is_aborted) -> Result<void> {
     if (batch.header.is_control() || batch.header.base_offset >= below) return {};
     if (is_aborted && safeguards.guard_against(Safeguard::clean_past_hw)) return {};
     return TRY(OpenBatch::open(batch)).for_each(hasher, note);
-  }));
+  };
+  TRY(portion.for_each(map_batch));
   return below;
 }
 
 Result<std::vector<Batch>> sift_all(const Portion& portion, Sieve& sieve) {
   std::vector<Batch> left;
-  TRY(portion.for_each([&](const Batch& batch, bool is_aborted) -> Result<void> {
+  const auto sift_batch = [&](const Batch& batch, bool is_aborted) -> Result<void> {
     std::optional<Batch> sifted = TRY(sieve.sift(batch, is_aborted));
     if (sifted) left.push_back(std::move(*sifted));
     return {};
-  }));
+  };
+  TRY(portion.for_each(sift_batch));
   return left;
 }
 
