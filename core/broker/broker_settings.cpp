@@ -15,6 +15,16 @@
 namespace reprise {
 namespace {
 
+void for_each_fixed_setting(const auto& visit) {
+  const auto visit_all = [&](auto table) {
+    for (const auto& [store, setting] : table) visit(setting);
+  };
+  visit_all(declared_broker_settings());
+  visit_all(declared_group_settings());
+  visit_all(declared_txn_settings());
+  visit_all(declared_cleaner_settings());
+}
+
 // For each declared setting, the broker names that it has, strongest first.
 std::vector<std::vector<std::string_view>> names_by_setting() {
   std::vector<std::vector<std::string_view>> all;
@@ -188,15 +198,20 @@ Result<LoadedSettings> load_broker_settings(std::span<const SettingAssignment> a
 
 std::vector<Setting> fixed_broker_settings() {
   std::vector<Setting> all;
-  const auto add = [&](auto table) {
-    for (const auto& [store, setting] : table) all.push_back(setting);
-  };
-  add(declared_broker_settings());
-  add(declared_group_settings());
-  add(declared_txn_settings());
-  add(declared_cleaner_settings());
+  for_each_fixed_setting([&](const Setting& setting) { all.push_back(setting); });
   std::ranges::sort(all, {}, &Setting::name);
   return all;
+}
+
+std::optional<Setting> find_broker_setting(std::string_view name) {
+  std::optional<Setting> found;
+  for_each_fixed_setting([&](const Setting& setting) {
+    if (setting.name == name) found = setting;
+    for (const SettingAlias& alias : setting.other_names()) {
+      if (alias.name == name) found = setting.known_as(alias);
+    }
+  });
+  return found ? found : find_dynamic_broker_setting(name);
 }
 
 bool is_broker_setting(std::string_view key) {

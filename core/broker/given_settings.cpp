@@ -23,14 +23,4 @@ std::string_view GivenSettings::text(std::string_view key) const {
   return find_broker_setting(key).value_or(Setting{}).fallback.value_or("");
 }
 
-std::optional<Setting> find_broker_setting(std::string_view name) {
-  for (const Setting& setting : fixed_broker_settings()) {
-    if (setting.name == name) return setting;
-    for (const SettingAlias& alias : setting.other_names()) {
-      if (alias.name == name) return setting.known_as(alias);
-    }
-  }
-  return find_dynamic_broker_setting(name);
-}
-
 }  // namespace reprise

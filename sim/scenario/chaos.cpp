@@ -35,6 +35,17 @@ bool suits(FaultKind kind, const Plan& plan) {
   return plan.brokers > 1 || !needs_company(kind);
 }
 
+void remove_topic(Plan& plan, const std::string& name) {
+  const auto uses_it = [&](const auto& client) { return client.topic == name; };
+  std::erase_if(plan.topics, [&](const TopicPlan& topic) { return topic.name == name; });
+  std::erase_if(plan.producers, uses_it);
+  std::erase_if(plan.consumers, uses_it);
+  std::erase_if(plan.auditors, uses_it);
+  std::erase_if(plan.pipelines, [&](const PipelinePlan& pipeline) {
+    return uses_it(pipeline.input) || uses_it(pipeline.output);
+  });
+}
+
 }  // namespace
 
 std::int64_t replicas_of(const TopicPlan& topic, const Plan& plan) {
@@ -54,6 +65,13 @@ bool keeps_two_copies(const Plan& plan) {
     const auto replicas = static_cast<std::size_t>(replicas_of(topic, plan));
     return settings_of(topic, plan).min_insync_of(replicas) >= 2;
   });
+}
+
+void leave_out_topics(Plan& plan, const Chaos& chaos, std::uint64_t seed) {
+  RandomStream random{seed, "chaos/topics"};
+  for (const std::string& name : chaos.optional_topics) {
+    if (random.one_in(2)) remove_topic(plan, name);
+  }
 }
 
 void draw_nodes(Plan& plan, const Chaos& chaos, std::uint64_t seed) {
@@ -103,7 +121,11 @@ Mix draw_mix(const Plan& plan, const Chaos& chaos, std::uint64_t seed) {
   for (const FaultKind kind : suitable) {
     if (random.below(100) < percent_on) mix.kinds.push_back(kind);
   }
-  if (mix.kinds.empty()) mix.kinds.push_back(pick_from(random, suitable));
+  // An operator alone may find no topic to act on.
+  if (!std::ranges::all_of(suitable, is_operators)) std::erase_if(suitable, is_operators);
+  if (std::ranges::none_of(suitable, [&](FaultKind kind) { return mix.has(kind); })) {
+    mix.kinds.push_back(pick_from(random, suitable));
+  }
   mix.siege = chaos.draws_settings && plan.brokers > 1 && random.one_in(5);
   return mix;
 }
@@ -113,6 +135,7 @@ Scenario expand(Scenario scenario, std::uint64_t seed) {
   if (!scenario.chaos) return scenario;
   const Chaos& chaos = *scenario.chaos;
   Plan& plan = scenario.plan;
+  leave_out_topics(plan, chaos, seed);
   const Plan given = plan;
   if (chaos.draws_shape) draw_nodes(plan, chaos, seed);
   if (chaos.draws_settings) draw_replicas(plan, chaos, seed);

@@ -23,6 +23,9 @@ struct Mix {
   bool has(FaultKind kind) const { return std::ranges::count(kinds, kind) > 0; }
 };
 
+// What is absent matters too: an idle node or an unused coordinator takes other paths.
+void leave_out_topics(Plan& plan, const Chaos& chaos, std::uint64_t seed);
+
 // In this order. Each adds to the plan only where that is silent.
 void draw_nodes(Plan& plan, const Chaos& chaos, std::uint64_t seed);
 void draw_replicas(Plan& plan, const Chaos& chaos, std::uint64_t seed);
@@ -36,6 +39,7 @@ void draw_faults(Plan& plan, const Plan& given, const Mix& mix, std::uint64_t se
 
 std::int64_t replicas_of(const TopicPlan& topic, const Plan& plan);
 TopicSettings settings_of(const TopicPlan& topic, const Plan& plan);
+bool uses_old_transactions(const ProducerPlan& producer);
 // Whether every record that is acknowledged is on two brokers.
 bool keeps_two_copies(const Plan& plan);
 

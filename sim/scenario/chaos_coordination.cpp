@@ -103,13 +103,15 @@ void draw_coordination(Plan& plan, std::uint64_t seed) {
   }
 }
 
+bool uses_old_transactions(const ProducerPlan& producer) {
+  return producer.is_transactional() &&
+         producer_settings(producer.config)->max_transaction_version == 1;
+}
+
 void spare_old_transactions(Plan& plan) {
   for (ProducerPlan* producer : all_producers(plan)) {
-    if (!producer->is_transactional() || producer->late_requests.has_value()) continue;
-    const client::ProducerSettings settings = producer_settings(producer->config).value();
-    if (settings.max_transaction_version == 1 && !settings.fences_strays) {
-      producer->late_requests = false;
-    }
+    if (!uses_old_transactions(*producer) || producer->late_requests.has_value()) continue;
+    if (!producer_settings(producer->config)->fences_strays) producer->late_requests = false;
   }
 }
 

@@ -210,10 +210,20 @@ class FaultDrawer {
     // What is deleted cannot be missed, so the first of several topics keeps all its records.
     if (plan_.topics.size() > 1 && &topic == &plan_.topics.front()) return false;
     if (kind == FaultKind::trim) return settings_of(topic, plan_).deletes();
-    // A commit that names the topic alone would make a group skip records of its successor.
-    return std::ranges::none_of(all_consumers(plan_), [&](const ConsumerPlan* consumer) {
-      return consumer->group && consumer->topic == topic.name;
-    });
+    return !is_known_by_name_alone(topic.name);
+  }
+
+  // A classic commit has no topic id, and nor has the Produce of the first transaction protocol.
+  // What either means for a deleted topic would go to its successor.
+  bool is_known_by_name_alone(const std::string& topic) const {
+    const auto commits = [&](const ConsumerPlan* consumer) {
+      return consumer->topic == topic && consumer->group;
+    };
+    const auto writes_by_name = [&](const ProducerPlan* producer) {
+      return producer->topic == topic && uses_old_transactions(*producer);
+    };
+    return std::ranges::any_of(all_consumers(plan_), commits) ||
+           std::ranges::any_of(all_producers(plan_), writes_by_name);
   }
 
   void draw_operation(FaultKind kind) {

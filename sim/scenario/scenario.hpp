@@ -25,6 +25,8 @@ struct Proof {
 struct Chaos {
   std::vector<FaultKind> faults;
   Duration every = std::chrono::seconds{5};
+  // Each is left out of half of the runs, with its clients.
+  std::vector<std::string> optional_topics;
   bool draws_settings = true;
   bool draws_shape = false;
 };

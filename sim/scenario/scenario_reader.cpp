@@ -48,9 +48,23 @@ bool leaves_shape_open(const Section& root, const Plan& plan) {
   return plan.faults.empty() && std::ranges::none_of(keys, is_given);
 }
 
+std::vector<std::string> read_optional_topics(const Section& section, const Plan& plan) {
+  std::vector<std::string> names = section.words("optional");
+  for (const std::string& name : names) {
+    const auto topic = std::ranges::find(plan.topics, name, &TopicPlan::name);
+    if (topic != plan.topics.end() && topic != plan.topics.begin()) continue;
+    section.complain_at(
+        "optional", fmt::format("{} is not among the topics that follow the first", quote(name)));
+  }
+  if (!names.empty() && !plan.faults.empty()) {
+    section.complain_at("optional", "a [[fault]] may need those topics: remove one or the other");
+  }
+  return names;
+}
+
 Chaos read_chaos(const Section& section, const Plan& plan) {
-  section.allow_only({"faults", "every", "settings"});
-  Chaos chaos;
+  section.allow_only({"faults", "every", "settings", "optional"});
+  Chaos chaos{.optional_topics = read_optional_topics(section, plan)};
   for (const std::string& word : section.words("faults")) {
     const std::optional<FaultKind> kind = section.accept("faults", find_fault(word));
     if (kind) chaos.faults.push_back(*kind);

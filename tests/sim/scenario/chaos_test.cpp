@@ -56,7 +56,7 @@ TEST(ChaosExpansion, DrawsEveryFaultShapeAndCodec) {
 TEST(ChaosExpansion, DrawsEveryProtocolAndSparesOnlyTheOldTransactions) {
   std::set<std::string> protocols;
   std::set<std::string> generations;
-  for (Plan& plan : plans_drawn(40)) {
+  for (Plan& plan : plans_drawn(40, {"chaos.optional=[]"})) {
     auto& [input, output] = plan.pipelines.at(0);
     protocols.insert(input.config["group.protocol"] + " " +
                      input.config["partition.assignment.strategy"]);
@@ -68,6 +68,31 @@ TEST(ChaosExpansion, DrawsEveryProtocolAndSparesOnlyTheOldTransactions) {
   }
   EXPECT_THAT(protocols, ElementsAre("classic cooperative-sticky", "classic range", "consumer "));
   EXPECT_THAT(generations, ElementsAre("1", "2"));
+}
+
+TEST(ChaosExpansion, LeavesOutOptionalTopicsWithTheirClients) {
+  std::set<std::size_t> topic_counts;
+  for (const Plan& plan : plans_drawn(100)) {
+    topic_counts.insert(plan.topics.size());
+    EXPECT_EQ(plan.topics.front().name, "orders");
+    for (const ProducerPlan* producer : all_producers(plan)) {
+      EXPECT_EQ(std::ranges::count(plan.topics, producer->topic, &TopicPlan::name), 1);
+    }
+  }
+  EXPECT_THAT(topic_counts, ElementsAre(1, 2, 3, 4, 5));
+}
+
+TEST(ChaosExpansion, RecreatesNoTopicThatIsWrittenByNameAlone) {
+  int recreations = 0;
+  for (const Plan& plan : plans_drawn(30, {"chaos.faults=recreate-topic"})) {
+    for (const Fault& fault : plan.faults) {
+      ++recreations;
+      for (const ProducerPlan* producer : all_producers(plan)) {
+        EXPECT_FALSE(producer->topic == fault.topic && uses_old_transactions(*producer));
+      }
+    }
+  }
+  EXPECT_GT(recreations, 0);
 }
 
 TEST(ChaosExpansion, WhatItDrawsReadsBackAsItIs) {

@@ -140,6 +140,7 @@ TEST(ScenarioFile, MistakesAreRefusedWithTheirLineAndTheFix) {
       {fault + "do = \"crash\"\non.event = \"respons\"", "s.toml:7: ", "did you mean response?"},
       {"[[fault]]\nat = \"1h\"\ndo = \"crash\"", "s.toml:5: ", "the run is over by then"},
       {"[chaos]\nevery = \"0s\"", "s.toml:5: ", "write a time from"},
+      {"[chaos]\noptional = [\"other\"]", "s.toml:5: ", "not among the topics"},
       {"[proves]\nwithout = [\"x\"]\nexpect = []", "s.toml:5: ", "is no safeguard"},
   };
   for (const auto& [text, place, fix] : cases) {
