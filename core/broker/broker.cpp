@@ -71,6 +71,12 @@ Error superseded(NodeId node) {
   return fail(ErrorCode::stale_broker_epoch, "another process has registered as broker {}", node);
 }
 
+// A recreated topic takes any sequence from such a producer, so no new one should get that id.
+bool is_inherited(ProducerId id, const Image& image) {
+  return std::ranges::any_of(
+      image.topics(), [&](const auto& entry) { return id < entry.second.inherited_producers; });
+}
+
 }  // namespace
 
 Broker::Broker(const Env& env, BrokerSettings settings, Dialer dialer)
@@ -169,6 +175,7 @@ Result<void> Broker::act_on(Touched touched) {
   if (touched.everything) replication_->set_throttles(resolve_throttle_rates(layers_under({})));
   assignments_->reconcile(touched);
   const bool topics_changed = touched.everything || touched.topic_shapes;
+  if (topics_changed && is_inherited(producer_ids_.first, image())) producer_ids_ = {};
   transactions_->on_metadata(topics_changed);
   groups_->on_metadata(topics_changed);
   has_joined_ = true;

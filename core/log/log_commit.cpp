@@ -95,6 +95,8 @@ void Log::publish_synced(Offset offset) {
   offset = std::min(offset, unsaved_gap_.value_or(offset));
   if (offset <= synced_ || !writable_) return;
   synced_ = offset;
+  // The journal's note of this lasts only until the next checkpoint.
+  if (caching() && synced_ > saved_.end()) must_save_ = true;
   unsynced_markers_.erase(unsynced_markers_.begin(),
                           std::ranges::lower_bound(unsynced_markers_, synced_));
   raise_held();
@@ -162,6 +164,7 @@ Result<void> Log::flush(const SavedLog& captured) {
 }
 
 Result<void> Log::on_saved(SavedLog saved) {
+  const bool has_new_marks = saved.marks != saved_.marks;
   saved_ = std::move(saved);
   if (!readable_) return {};
   if (unsaved_gap_) on_gaps_saved();
@@ -170,7 +173,7 @@ Result<void> Log::on_saved(SavedLog saved) {
   const bool was_caching = caching();
   doubt_.on_saved(saved_.doubt);
   raise_held();
-  if (held_ > held_before || (caching() && !was_caching)) notify();
+  if (has_new_marks || held_ > held_before || (caching() && !was_caching)) notify();
   return apply_saved_trim();
 }
 

@@ -61,6 +61,11 @@ void Brokers::turn_to_another() {
   informant_ = choices[1 % choices.size()];
 }
 
+void Brokers::turn_away_from(const Address& suspect) {
+  turn_to_another();
+  if (informant_ == suspect) turn_to_another();
+}
+
 Result<std::unique_ptr<Session>> Brokers::open(NodeId broker) {
   return Session::open(env_, TRY(address_of(broker)), settings_);
 }

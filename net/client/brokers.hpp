@@ -33,6 +33,8 @@ class Brokers {
   Result<void> refresh_all();
   // The next of those begins with another broker.
   void turn_to_another();
+  // The same, but not to this one, unless there is no other.
+  void turn_away_from(const Address& suspect);
 
   // A connection for the caller alone.
   Result<std::unique_ptr<Session>> open(NodeId broker);

@@ -83,7 +83,7 @@ Result<void> Coordinator::converse(const Address& address, Attempts& attempts,
 
 void Coordinator::await_move_from(const Address& address) {
   while (true) {
-    brokers_.turn_to_another();
+    brokers_.turn_away_from(address);
     const Result<Address> found = look_up();
     if (found && *found != address) return;
     sleep_for(env_, Brokers::patience);

@@ -55,6 +55,7 @@ void Membership::run() {
   std::int64_t refusals = 0;
   while (!is_final(error_)) {
     const std::optional<Error> why = take_part_while_polled();
+    if (why) seat_.env.log.info("the group has gone on without this member: {}", why->message);
     const bool is_refused = why && !is_expulsion(why->code);
     refusals = is_refused ? refusals + 1 : 0;
     if (is_refused) error_ = why;

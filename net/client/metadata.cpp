@@ -106,7 +106,10 @@ std::optional<Route> Metadata::route(const TopicPartition& partition) const {
   if (partition.partition < 0 || partition.partition >= layout.partitions()) return std::nullopt;
   const Leader& leader = layout.leaders[static_cast<std::size_t>(partition.partition)];
   if (!brokers_.contains(leader.node)) return std::nullopt;
-  return Route{layout.id, leader};
+  const auto second_of_name = std::next(layouts_.lower_bound({partition.topic, TopicId{}}));
+  const bool has_namesake =
+      second_of_name != layouts_.end() && second_of_name->first.first == partition.topic;
+  return Route{layout.id, leader, has_namesake};
 }
 
 }  // namespace reprise::client

@@ -39,6 +39,7 @@ struct TopicLayout {
 struct Route {
   TopicId topic_id;
   Leader leader;
+  bool has_namesake = false;  // The topic's name has been heard of with another id too.
 
   bool operator==(const Route&) const = default;
 };

@@ -110,9 +110,8 @@ std::optional<Instant> PartitionQueue::next_due(bool flushing) const {
 // sequence, so it gets one batch at a time until it has taken one.
 bool PartitionQueue::may_send_by(const Route& route) const {
   if (in_flight_ == 0) return true;
-  return route.topic_id == in_flight_by_.topic_id &&
-         route.leader.node == in_flight_by_.leader.node &&
-         route.topic_id == last_delivered_to_.value_or(route.topic_id);
+  if (route.has_namesake && route.topic_id != last_delivered_to_) return false;
+  return route.topic_id == in_flight_by_.topic_id && route.leader.node == in_flight_by_.leader.node;
 }
 
 BatchHandle PartitionQueue::take(const Route& route) {

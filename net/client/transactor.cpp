@@ -74,6 +74,8 @@ template <class Request>
 Reply<typename Request::Response> Transactor::ask(const Request& request, Instant until) {
   auto reply = coordinator_.insist(request, until, newest_in<Request>(version_));
   note_strays(reply);
+  // The coordinator may have forgotten an idle id, or raised its epoch when it timed out.
+  if (reply.error && !is_retriable(reply.code())) epoch_is_tainted_ = true;
   return reply;
 }
 
@@ -289,7 +291,6 @@ TransactionEnd Transactor::abort() {
   if (open_.is_known) {
     const Attempts attempts = end(false, until);
     if (is_retriable(attempts.code())) return refuse_to_end(*attempts.error);
-    if (attempts.error) epoch_is_tainted_ = true;
     open_.is_known = false;
   }
   if (needs_new_epoch()) {

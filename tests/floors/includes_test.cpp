@@ -28,8 +28,9 @@ constexpr std::string_view slow_to_compile[] = {"CLI/",          "boost/asio",  
                                                 "spdlog/",       "toml++/"};
 
 // Below real/, a header is either one of these, or one of the C++ library's own.
-constexpr std::string_view pure_libraries[] = {"boost/",   "fmt/",   "isa-l",   "lz4",  "nlohmann/",
-                                               "reprise/", "snappy", "toml++/", "zlib", "zstd"};
+constexpr std::string_view pure_libraries[] = {"boost/",  "fmt/",      "isa-l", "lz4",
+                                               "nettle/", "nlohmann/", "re2/",  "reprise/",
+                                               "snappy",  "toml++/",   "zlib",  "zstd"};
 constexpr std::string_view impure_boost[] = {"boost/asio", "boost/filesystem", "boost/interprocess",
                                              "boost/process", "boost/thread"};
 constexpr std::string_view impure_standard[] = {

@@ -98,7 +98,16 @@ def commit(side, value, member=None, version=None, **fields):
 
 def fetch(side, version=None, stable=False, **fields):
     group = {"groupId": side.topic, "topics": [topic_with(side, partitionIndexes=[0, 1])]} | fields
-    return side.call("OffsetFetch", version, **group, groups=[group], requireStable=stable)
+    if version is None or version >= 8:
+        return side.call("OffsetFetch", version, groups=[group], requireStable=stable)
+    # Older versions ask about one group, and know neither members nor topic ids.
+    topics = group["topics"] and [
+        {"name": topic["name"], "partitionIndexes": topic["partitionIndexes"]}
+        for topic in group["topics"]
+    ]
+    return side.call(
+        "OffsetFetch", version, groupId=side.topic, topics=topics, requireStable=stable
+    )
 
 
 def delete_offsets(side, **fields):

@@ -55,6 +55,9 @@ ODD_BATCHES = {
     "no bytes": b"",
     "two batches": batch() + batch(),
     "a negative length": batch()[:8] + b"\xff\xff\xff\xff" + batch()[12:],
+    "transactional with no transaction": batch(
+        flags=TRANSACTIONAL, producer=9, epoch=0, sequence=0
+    ),
     "magic 1": batch(magic=1),
     "magic 3": batch(magic=3),
     "a base offset": batch(base_offset=5),
@@ -239,12 +242,6 @@ JUDGED_OTHERWISE = {
         "UNKNOWN_SERVER_ERROR",
         "UNSUPPORTED_COMPRESSION_TYPE",
         NAMES_THE_FAULT,
-    ),
-    "transactional with no transaction": (
-        batch(flags=TRANSACTIONAL, producer=9, epoch=0, sequence=0),
-        "TRANSACTIONAL_ID_AUTHORIZATION_FAILED",
-        "INVALID_TXN_STATE",
-        "Reprise has no transactions",
     ),
     "larger than a segment": (
         batch([record(value=b"x" * (1 << 21))]),

@@ -68,7 +68,7 @@ TEST(BrokerSettings, KafkasStockFileStartsWithoutAWarning) {
               ElementsAre(ListenerSettings{"PLAINTEXT", {"", 9092}, {"localhost", 9092}},
                           ListenerSettings{"CONTROLLER", {"", 9093}, {"localhost", 9093}, true}));
   EXPECT_THAT(notices, ElementsAre(AllOf(HasSubstr("JVM"), HasSubstr("num.io.threads, num.net")),
-                                   AllOf(HasSubstr("not built"), HasSubstr("offsets.topic"))));
+                                   AllOf(HasSubstr("not built"), HasSubstr("share.coordinator"))));
   EXPECT_THAT(settings.quorum_bootstrap_servers, IsEmpty());
   EXPECT_THAT(warnings, IsEmpty());
 }
@@ -144,8 +144,8 @@ TEST(BrokerSettings, LikelyMistakesAreWarnedOf) {
 
 TEST(BrokerSettings, ValuesWithoutEffectGetANotice) {
   EXPECT_THAT(
-      load_text("compression.type=lz4\nlog.retention.hours=1\nlog.retention.ms=1")->notices,
-      ElementsAre(HasSubstr("f:1: compression.type=\"lz4\" is accepted, but"),
+      load_text("log.preallocate=true\nlog.retention.hours=1\nlog.retention.ms=1")->notices,
+      ElementsAre(HasSubstr("f:1: log.preallocate=\"true\" is accepted, but"),
                   "f:2: log.retention.hours is ignored, because log.retention.ms is set (f:3)"));
 }
 

@@ -174,6 +174,20 @@ TEST(LogTransactions, HaveTheirMarkersSyncedInALogThatCaches) {
   });
 }
 
+TEST(LogTransactions, AreKnownToBeSyncedAfterACheckpointThatWasForAnotherLog) {
+  LogRig rig;
+  rig.log_settings.caches_writes = true;
+  rig.run([](const OpenLog& open) {
+    open.transact(1, "a");
+    open.end_transaction(1, true);
+    wait(open.env, open.log.progress(), [&] { return open.log.synced() == Offset{2}; });
+    sleep_for(open.env, 1s);
+    open.partition(1);
+  });
+  rig.drive.overwrite(rig.files_ending(".log").front(), 65, "?");
+  rig.run([](const OpenLog& open) { EXPECT_TRUE(open.log.damage()); });
+}
+
 TEST(LogTransactions, KeepTheirProducersFromExpiring) {
   LogRig{}.run([](const OpenLog& open) {
     open.transact(1, "a");

@@ -16,6 +16,8 @@ sim::ClusterOptions three_brokers() {
                      {"offsets.topic.num.partitions", "1"},
                      {"transaction.state.log.num.partitions", "1"},
                      {"transaction.abort.timed.out.transaction.cleanup.interval.ms", "500"},
+                     {"transaction.remove.expired.transaction.cleanup.interval.ms", "1000"},
+                     {"transactional.id.expiration.ms", "60000"},
                      {"group.initial.rebalance.delay.ms", "0"},
                      {"group.consumer.heartbeat.interval.ms", "500"},
                      {"group.consumer.session.timeout.ms", "6000"}},

@@ -45,7 +45,7 @@ class Queue : public testing::Test {
 
 constexpr Route usual{TopicId{{1}}, {NodeId{1}}};
 constexpr Route to_new_leader{TopicId{{1}}, {NodeId{2}}};
-constexpr Route to_namesake{TopicId{{2}}, {NodeId{1}}};
+constexpr Route to_namesake{TopicId{{2}}, {NodeId{1}}, true};
 
 TEST_F(Queue, TakesAnotherRouteOnlyWhenTheLastHasAnswered) {
   add(2);
@@ -65,6 +65,12 @@ TEST_F(Queue, ARecreatedTopicGetsOneBatchAtATimeUntilItHasTakenOne) {
   queue.succeed(first, to_namesake.topic_id, Offset{0}, {});
   queue.take(to_namesake);
   EXPECT_TRUE(queue.may_send_by(to_namesake));
+}
+
+TEST_F(Queue, SoDoesOneWhoseForerunnerGotNothingFromThisQueue) {
+  add(2);
+  queue.take(to_namesake);
+  EXPECT_FALSE(queue.may_send_by(to_namesake));
 }
 
 TEST_F(Queue, ABatchThatOneTopicMayHoldIsNotRenumberedForItsNamesake) {

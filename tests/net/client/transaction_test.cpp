@@ -66,6 +66,19 @@ TEST_P(TransactionalProducers, ShowReadersOnlyWhatIsCommitted) {
   });
 }
 
+TEST_P(TransactionalProducers, GoOnAfterTheirIdHasExpired) {
+  cluster.run([&](const Env& env) {
+    const auto producer = start(env);
+    commit_one(*producer, "a");
+    sleep_for(env, 62s);
+    begin_and_write(*producer, "b");
+    EXPECT_EQ(producer->commit_transaction().fate, Fate::not_committed);
+    EXPECT_FALSE(producer->abort_transaction().error);
+    commit_one(*producer, "c");
+    EXPECT_THAT(visible(env, "orders"), ElementsAre("a0", "a1", "c0", "c1"));
+  });
+}
+
 TEST_P(TransactionalProducers, RefuseCallsOutOfTurnAndEndEmptyTransactions) {
   cluster.run([&](const Env& env) {
     const auto producer = start(env);

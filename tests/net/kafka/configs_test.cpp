@@ -100,11 +100,15 @@ TEST_F(Configs, ChangeAppliesToTheNextProduce) {
   EXPECT_EQ(produce(), ErrorCode::none);
 }
 
+TEST_F(Configs, AValueWithoutEffectIsLogged) {
+  ASSERT_EQ(edit(orders, {{"preallocate", Operation::set, "true"}}), ErrorCode::none);
+  EXPECT_THAT(node.logged(Level::info), testing::Contains(HasSubstr("preallocate")));
+}
+
 TEST_F(Configs, ListsGrowFromTheirDefaultAndShrink) {
   ASSERT_EQ(edit(orders, {{"cleanup.policy", Operation::append, "compact,delete"}}),
             ErrorCode::none);
   EXPECT_EQ(setting(orders, "cleanup.policy").value, "delete,compact");
-  EXPECT_THAT(node.logged(Level::info), testing::Contains(HasSubstr("compaction is not built")));
   ASSERT_EQ(edit(orders, {{"cleanup.policy", Operation::subtract, "delete"}}), ErrorCode::none);
   EXPECT_EQ(setting(orders, "cleanup.policy").value, "compact");
   EXPECT_EQ(setting(orders, "segment.ms").value, "5000");

@@ -85,7 +85,7 @@ TEST(Connection, BadInputCostsItsOwnConnectionAndOneLogLine) {
       {"GET / HTTP/1.1\r\n\r\n", "it looks like HTTP"},
       {"\x16\x03\x01\x02\0"s, "it looks like TLS"},
       {framed("\0\3\0"s), "ends early"},
-      {raw_request(11, 0, ""), "API 11, which is not served"},
+      {raw_request(78, 0, ""), "API 78, which is not served"},
       {raw_request(-1, 0, ""), "API -1, which is not served"},
       {raw_request(0, 2, ""), "Produce version 2"},
       {raw_request(1, 19, ""), "only versions 4 to 18"},

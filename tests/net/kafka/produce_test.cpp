@@ -248,6 +248,15 @@ TEST_F(Produce, AGapInTheSequenceAndAnOldEpochAreRefused) {
   EXPECT_THAT(node.values_in(topic), ElementsAre("a", "c"));
 }
 
+TEST_F(Produce, ARecreatedTopicExcusesOnlyTheProducersThatAreOlder) {
+  const ProducerId older = new_producer().id;
+  node.call(wire::DeleteTopicsRequest{.topics = {{.name = "orders"}}});
+  topic = node.create_topic("orders", 2);
+  const ProducerId newer = new_producer().id;
+  EXPECT_EQ(verdict_on(batch_of({"a"}, {}, {older, {0}, 7})), ErrorCode::none);
+  EXPECT_EQ(verdict_on(batch_of({"b"}, {}, {newer, {0}, 7})), ErrorCode::unknown_producer_id);
+}
+
 TEST_F(Produce, NoProducerIdIsGivenTwice) {
   const ProducerId first = new_producer().id;
   const ProducerId second =
