@@ -62,7 +62,7 @@ Result<std::shared_ptr<Replica>> Broker::leader_of_known(const PartitionId& part
 }
 
 Result<Decision> Broker::request(Change change, Effect effect, std::chrono::milliseconds timeout) {
-  TRY(health_);
+  TRY(health());
   if (std::holds_alternative<DeleteTopic>(change) && !settings_.delete_topic_enable) {
     return fail(ErrorCode::topic_deletion_disabled, "delete.topic.enable is false");
   }

@@ -21,8 +21,9 @@ struct Portion {
   // Calls `visit(batch, is_aborted)` until it fails.
   Result<void> for_each(const auto& visit) const {
     std::map<std::pair<ProducerId, Offset>, Offset> first_by_marker;
-    for (const auto& [producer, first, marker] : aborted)
+    for (const auto& [producer, first, marker] : aborted) {
       first_by_marker[{producer, marker}] = first;
+    }
     for (const Batch& batch : batches) {
       const BatchHeader& header = batch.header;
       const auto next = first_by_marker.upper_bound({header.producer_id, header.base_offset});

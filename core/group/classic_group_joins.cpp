@@ -40,8 +40,9 @@ bool ClassicGroup::has_room_for(const ClassicMember& joiner) const {
   if (of_others + ClassicMembers::weight_of(joiner) > most_bytes) return false;
 
   const auto most = static_cast<std::size_t>(host().settings.max_size);
-  if (state_ == State::preparing)
+  if (state_ == State::preparing) {
     return members_.joining() < most || (known && known->is_joining());
+  }
   return members_.size() < most || known != nullptr;
 }
 
@@ -74,8 +75,9 @@ Future<Joined> ClassicGroup::join_afresh(Join join, GroupStep& step) {
 
 Future<Joined> ClassicGroup::join_again(Join join, GroupStep& step) {
   ClassicMember& joiner = join.member;
-  if (!joiner.instance_id && promised_ids_.erase(joiner.id) > 0)
+  if (!joiner.instance_id && promised_ids_.erase(joiner.id) > 0) {
     return admit(std::move(join), step);
+  }
   const Result<void> known = members_.check(joiner.id, joiner.instance_id);
   if (!known) return refused_join(known.code(), joiner.id);
 

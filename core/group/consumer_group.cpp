@@ -42,8 +42,9 @@ std::unique_ptr<Group> make_consumer_group(const GroupHost& host, std::string id
 }
 
 Error no_such_consumer_group(std::string_view id, const Group* other) {
-  if (other == nullptr)
+  if (other == nullptr) {
     return fail(ErrorCode::group_id_not_found, "there is no group {}", quote(id));
+  }
   return fail(ErrorCode::group_id_not_found, "group {} follows the classic protocol", quote(id));
 }
 
@@ -118,8 +119,9 @@ const ConsumerMember* ConsumerGroup::known_as(const std::string& member_id,
 Result<void> ConsumerGroup::check_room(const std::string& member_id,
                                        const std::optional<std::string>& instance_id) const {
   const std::int32_t most = host().settings.consumer_max_size;
-  if (std::ssize(roster_.members()) < most || known_as(member_id, instance_id) != nullptr)
+  if (std::ssize(roster_.members()) < most || known_as(member_id, instance_id) != nullptr) {
     return {};
+  }
   return fail(ErrorCode::group_max_size_reached,
               "group {} has the {} members that group.consumer.max.size allows", quote(id()), most);
 }
@@ -157,8 +159,9 @@ Result<void> ConsumerGroup::check_epoch(const ConsumerHeartbeat& heartbeat) cons
 Result<void> ConsumerGroup::admit(const std::string& member_id, MemberProfile profile,
                                   GroupStep& step) {
   const ConsumerMember* known = known_as(member_id, profile.instance_id);
-  if (known == roster_.member(member_id) && known != nullptr && known->profile == profile)
+  if (known == roster_.member(member_id) && known != nullptr && known->profile == profile) {
     return {};
+  }
 
   if (profile.size() > most_bytes_per_member) {
     return fail(ErrorCode::invalid_request,

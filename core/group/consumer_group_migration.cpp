@@ -41,8 +41,9 @@ Result<std::vector<Migrant>> read_migrants(const ClassicRoster& roster, const Gr
   if (!host.settings.may_upgrade) {
     return cannot_upgrade("group.consumer.migration.policy does not allow it");
   }
-  if (roster.protocol_type != consumer_protocol_type)
+  if (roster.protocol_type != consumer_protocol_type) {
     return cannot_upgrade("they are no consumers");
+  }
   if (std::ssize(roster.members) > host.settings.consumer_max_size) {
     return cannot_upgrade("they are more than group.consumer.max.size");
   }

@@ -43,8 +43,9 @@ Result<void> ConsumerGroup::check_commit(const CommitClaim& committer,
       return wrong_epoch(member, claimed);
     }
   }
-  if (claimed < member.holdings.epoch)
+  if (claimed < member.holdings.epoch) {
     host().probes.reached("a commit from an older epoch is good");
+  }
   return {};
 }
 

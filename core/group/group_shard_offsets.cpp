@@ -112,8 +112,9 @@ Result<void> GroupShard::commit(const std::string& id, const OffsetCommit& commi
   Entry& entry = find_or_add(id);
   entry.written_below = position + std::ssize(values);
   const ProducerId producer = transaction ? transaction->producer : ProducerId{};
-  for (auto& [name, value] : values)
+  for (auto& [name, value] : values) {
     put_offset(entry, name, {std::move(value), position}, producer);
+  }
   return {};
 }
 

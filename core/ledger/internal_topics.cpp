@@ -48,8 +48,9 @@ std::int32_t partition_for_key(std::string_view key, std::size_t partitions) {
 Result<const BrokerImage*> coordinator_of(const Image& image, std::string_view topic,
                                           std::string_view key) {
   const TopicImage* found = image.topic(topic);
-  if (found == nullptr)
+  if (found == nullptr) {
     return fail(ErrorCode::coordinator_not_available, "{} is not made yet", topic);
+  }
   const std::int32_t index = partition_for_key(key, found->partitions.size());
   const BrokerImage* leader = image.broker(found->partition(index)->leader);
   if (leader != nullptr && leader->is_live()) return leader;

@@ -305,8 +305,9 @@ class Recovery {
     const std::vector<std::string> others = listing_.files_besides(bases);
     if (others.empty()) return {};
     env_.probes.reached("recovery removes a segment");
-    for (const std::string& name : others)
+    for (const std::string& name : others) {
       TRY(await(env_, env_.disk.remove(path_in(folder_, name))));
+    }
     return await(env_, env_.disk.sync_directory(folder_));
   }
 

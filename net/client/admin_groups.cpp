@@ -18,8 +18,9 @@ GroupDescription description_of(const wire::ConsumerGroupDescribeResponse::Group
   for (const auto& member : group.members) {
     MemberDescription one{member.id, member.instance_id, member.client_id};
     for (const auto& topic : member.assignment.topics) {
-      for (const std::int32_t index : topic.partitions)
+      for (const std::int32_t index : topic.partitions) {
         one.assignment.push_back({topic.name, index});
+      }
     }
     description.members.push_back(std::move(one));
   }
@@ -96,8 +97,9 @@ Result<void> Admin::delete_offsets(const std::string& group,
                                    const std::vector<TopicPartition>& partitions) {
   wire::OffsetDeleteRequest request{group};
   for (const auto& [topic, index] : std::set(partitions.begin(), partitions.end())) {
-    if (request.topics.empty() || request.topics.back().name != topic)
+    if (request.topics.empty() || request.topics.back().name != topic) {
       request.topics.push_back({topic});
+    }
     request.topics.back().partitions.push_back({index});
   }
   TRY(ask_coordinator(KeyType::group, group, request));

@@ -70,8 +70,9 @@ class StickySharing {
     for (const auto& [topic, count] : counts_) {
       for (TopicPartition partition{topic, 0}; partition.partition < count; ++partition.partition) {
         const auto owner = owners_.find(partition);
-        if (owner != owners_.end() && shares_[owner->second].partitions.contains(partition))
+        if (owner != owners_.end() && shares_[owner->second].partitions.contains(partition)) {
           continue;
+        }
         if (const auto taker = poorest_for(topic)) shares_[*taker].partitions.insert(partition);
       }
     }

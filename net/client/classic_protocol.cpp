@@ -83,8 +83,9 @@ class ClassicProtocol : public MemberProtocol {
     if (!share_.basis) share_.basis = counts;
     seat_.member = {*settings_.group_id, member_id_, generation_, settings_.instance_id};
     seat_.granted.clear();
-    for (const TopicPartition& partition : share_.partitions)
+    for (const TopicPartition& partition : share_.partitions) {
       seat_.granted.emplace(partition, TopicId{});
+    }
     // Another client's leader relies on those who give something up to call for the next round.
     is_summoned_ = !std::ranges::includes(seat_.granted, seat_.held);
     if (!is_as_we_know_it(*share_.basis)) seat_.wants_metadata = true;
@@ -115,8 +116,9 @@ class ClassicProtocol : public MemberProtocol {
         .protocols = {{name_of_strategy(settings_.strategy), write_claim(claim)}}};
 
     auto reply = seat_.coordinator.call(request, rebalance_deadline());
-    if (!reply.error || reply.code() == ErrorCode::member_id_required)
+    if (!reply.error || reply.code() == ErrorCode::member_id_required) {
       member_id_ = reply.response->member_id;
+    }
     TRY(reply.result());
     // A static member stays in the group through a rebalance that it sleeps through, in which what
     // it holds may have gone to another.
@@ -134,8 +136,9 @@ class ClassicProtocol : public MemberProtocol {
                                    .instance_id = settings_.instance_id,
                                    .protocol_type = std::string{consumer_protocol_type},
                                    .protocol_name = joined.protocol_name};
-    if (joined.leader == member_id_ && !joined.skip_assignment)
+    if (joined.leader == member_id_ && !joined.skip_assignment) {
       request.assignments = TRY(lead(joined.members));
+    }
     const auto reply = seat_.coordinator.call(request, rebalance_deadline());
     TRY(reply.result());
     return read_share(reply.response->assignment);

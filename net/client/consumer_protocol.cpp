@@ -68,8 +68,9 @@ class ConsumerProtocol : public MemberProtocol {
       request.rebalance_timeout_ms = static_cast<std::int32_t>(settings_.max_poll_interval.count());
       request.assignor = settings_.remote_assignor;
     }
-    if (!told_ || told_->topics != now.topics)
+    if (!told_ || told_->topics != now.topics) {
       request.topics.emplace(now.topics.begin(), now.topics.end());
+    }
     if (!told_ || told_->pattern != now.pattern) request.pattern = now.pattern;
     if (told_ && told_->owned == now.owned) return request;
 

@@ -163,8 +163,9 @@ void Fetcher::close() {
 std::optional<Route> Fetcher::route_for(const TopicPartition& partition,
                                         const Cursor& cursor) const {
   std::optional<Route> route = brokers_.metadata().route(partition);
-  if (route && route->leader.epoch.known() && route->leader.epoch < cursor.last_epoch)
+  if (route && route->leader.epoch.known() && route->leader.epoch < cursor.last_epoch) {
     route.reset();
+  }
   return route;
 }
 

@@ -12,8 +12,9 @@ namespace {
 bool stored_any(const std::optional<wire::OffsetCommitResponse>& response) {
   if (!response) return false;
   for (const auto& topic : response->topics) {
-    if (std::ranges::count(topic.partitions, ErrorCode::none, &wire::OffsetOutcome::error) > 0)
+    if (std::ranges::count(topic.partitions, ErrorCode::none, &wire::OffsetOutcome::error) > 0) {
       return true;
+    }
   }
   return false;
 }
@@ -87,8 +88,9 @@ CommitOutcome OffsetKeeper::send_commit(const GroupOffsets& offsets, GroupMember
 
 Result<GroupOffsets> OffsetKeeper::committed(const std::vector<TopicPartition>& partitions) {
   std::vector<wire::OffsetFetchRequest::Topic> topics;
-  for (const auto& [topic, index] : partitions)
+  for (const auto& [topic, index] : partitions) {
     entry_for(topics, topic, {}).partitions.push_back(index);
+  }
   const auto reply =
       coordinator_.insist(offsets_question({*settings_.group_id}, topics, true),
                           env_.clock.after(settings_.api_timeout), newest_offset_fetch_by_name);
@@ -102,8 +104,9 @@ Instant OffsetKeeper::start_requests() {
     tasks_.spawn([this] {
       const Result<void> placed = place_cursors();
       placing_failures_ = placed ? 0 : placing_failures_ + 1;
-      if (!placed && !is_retriable(placed.code()) && !awaits_heartbeat(placed.code()))
+      if (!placed && !is_retriable(placed.code()) && !awaits_heartbeat(placed.code())) {
         error_ = placed.error();
+      }
       changed_.notify();
       if (!placed) sleep_for(env_, brokers_.backoff(placing_failures_));
       is_placing_ = false;

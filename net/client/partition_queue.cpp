@@ -180,8 +180,9 @@ void PartitionQueue::fail(const BatchHandle& batch, const Error& error, Instant 
     gap_ = Gap::certain;
   }
   const bool may_pass = out_of_sequence || is_retriable(error.code);
-  if (!may_pass || batch->is_abandoned || batch->attempts > settings_.retries)
+  if (!may_pass || batch->is_abandoned || batch->attempts > settings_.retries) {
     give_up(batch, error);
+  }
 }
 
 std::optional<Instant> PartitionQueue::expire(Instant now) {

@@ -186,8 +186,9 @@ void Transactor::enlist_partitions() {
   const std::set<TopicPartition> partitions = open_.to_enlist;
   auto request = signed_request<wire::AddPartitionsToTxnRequest>();
   for (const auto& [topic, index] : partitions) {
-    if (request.topics.empty() || request.topics.back().name != topic)
+    if (request.topics.empty() || request.topics.back().name != topic) {
       request.topics.push_back({topic});
+    }
     request.topics.back().partitions.push_back(index);
   }
 

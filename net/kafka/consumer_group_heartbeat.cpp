@@ -74,8 +74,9 @@ wire::ConsumerGroupHeartbeatResponse handle(const Context& context,
     const auto interval = context.broker.groups().host().settings.consumer_heartbeat_interval;
     response.heartbeat_interval_ms = static_cast<std::int32_t>(interval.count());
   }
-  if (answer->assignment)
+  if (answer->assignment) {
     response.assignment.emplace().topics = to_assigned_topics(*answer->assignment);
+  }
   return response;
 }
 

@@ -22,6 +22,8 @@ struct WantedTopics {
   // With the error to give if the topic turns out not to exist.
   std::map<std::string_view, ErrorCode> names;
   std::set<TopicId> ids;
+  // Made just now, and only told of in the next answer.
+  std::set<std::string_view> withheld;
 };
 
 WantedTopics wanted_topics(const std::vector<wire::MetadataRequest::Topic>& topics) {
@@ -55,6 +57,9 @@ void create_missing_topics(const Context& context, WantedTopics& wanted) {
     const bool may_come = outcome == ErrorCode::none ||
                           outcome == ErrorCode::topic_already_exists || is_retriable(outcome);
     if (!may_come) error = outcome;
+    // Whoever checks that a deletion has worked must not find the topic that this check has made.
+    const bool may_have_been_deleted = broker.image().producers_at_deletion(name) > ProducerId{0};
+    if (may_have_been_deleted) wanted.withheld.insert(name);
   }
 }
 
@@ -119,7 +124,7 @@ std::vector<TopicMetadata> metadata_of_named_topics(const Context& context,
   const Image& image = context.broker.image();
   std::vector<TopicMetadata> topics;
   for (const auto& [name, error] : wanted.names) {
-    const TopicImage* topic = image.topic(name);
+    const TopicImage* topic = wanted.withheld.contains(name) ? nullptr : image.topic(name);
     topics.push_back(topic != nullptr ? metadata_of(context, *topic, request)
                                       : TopicMetadata{.error = error, .name = std::string{name}});
   }

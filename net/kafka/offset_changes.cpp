@@ -122,8 +122,9 @@ wire::OffsetDeleteResponse handle(const Context& context,
   auto outcome = outcomes->begin();
   for (const auto& [name, asked] : request.topics) {
     response.topics.push_back({name});
-    for (const auto& [index] : asked)
+    for (const auto& [index] : asked) {
       response.topics.back().partitions.push_back({index, *outcome++});
+    }
   }
   return response;
 }

@@ -55,8 +55,9 @@ GroupAnswer fetch_asked_offsets(const Context& context, const AskedGroup& group,
   const std::vector<TopicId> ids = ids_of_asked(groups.host().image, asked, by_id);
   query.partitions.emplace();
   for (std::size_t i = 0; i < asked.size(); ++i) {
-    for (const std::int32_t index : asked[i].partitions)
+    for (const std::int32_t index : asked[i].partitions) {
       query.partitions->push_back({ids[i], index});
+    }
   }
 
   const Result<FetchedOffsets> fetched = groups.fetch(group.group_id, query);

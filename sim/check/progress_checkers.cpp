@@ -97,8 +97,9 @@ void check_group_obligation(const LogView& view, const Subscription& group,
 void check_stuck_groups(const LogView& view, Findings& findings) {
   for (const Subscription* group : view.subscriptions()) {
     for (const GroupObligation& obligation : view.history.group_obligations) {
-      if (obligation.group == group->group)
+      if (obligation.group == group->group) {
         check_group_obligation(view, *group, obligation, findings);
+      }
     }
   }
 }

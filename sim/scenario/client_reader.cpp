@@ -97,8 +97,9 @@ PipelinePlan read_pipeline(const Section& section, const Plan& plan) {
   }
 
   ProducerPlan output{.topic = read_topic_name(section, plan, "to"), .size = 20};
-  if (output.topic == input.topic)
+  if (output.topic == input.topic) {
     section.complain_at("to", "a pipeline cannot write the topic that it reads");
+  }
   output.abort_one_in = section.integer("abort_one_in", 0, longest_odds).value_or(0);
   if (output.abort_one_in == 1) {
     section.complain_at("abort_one_in", "a pipeline that always aborts never ends: use 2 or more");

@@ -37,7 +37,7 @@ def three_nodes(kind):
 
 
 def one_node_at_9092(kind):
-    node = kind(QUICK_GROUPS | {"message.max.bytes": 200_000_000})
+    node = kind({"message.max.bytes": 200_000_000})
     node.port, node.address = 9092, f"{HOST}:9092"
     node.settings |= {
         "listeners": f"PLAINTEXT://{node.address},CONTROLLER://{node.controller_address}",

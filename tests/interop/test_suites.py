@@ -9,6 +9,7 @@ from peer.kafka import Kafka
 
 SHARE_GROUPS, SECURITY, QUOTAS = "needs share groups", "needs security", "needs quotas"
 FAILS_ON_KAFKA, DISABLED = "fails on Kafka too", "disabled by its authors"
+SKIPPED_ON_KAFKA = "skips itself on Kafka too"
 
 # We do not run these.
 LEFT_OUT = {
@@ -34,7 +35,17 @@ LEFT_OUT = {
 
 # These skip themselves. Any other that does so has missed something in the broker.
 SELF_SKIPPED = {
-    "franz-go": {},
+    "franz-go": {
+        "TestConsumeRegexShareSkipsInternal": SHARE_GROUPS,
+        "TestIssueProduceBrokerTooOldFailsRecords": SKIPPED_ON_KAFKA,
+        "TestOAuthAuth": SECURITY,
+        "TestSCRAMAuth": SECURITY,
+        "TestSCRAMAuthBadCredentials": SECURITY,
+        "TestShareGroup": SHARE_GROUPS,
+        "TestShareGroupAckOnClose": SHARE_GROUPS,
+        "TestShareGroupETL": SHARE_GROUPS,
+        "TestShareGroupOffsetsAdmin": SHARE_GROUPS,
+    },
     "kafka-go": {
         "TestConsumerGroupWithMissingTopic": DISABLED,
         "TestReadTruncatedMessages": DISABLED,

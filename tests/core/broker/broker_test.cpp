@@ -181,9 +181,9 @@ TEST_F(OneBroker, AcknowledgesNothingOnceItsDiskHasFailed) {
     machine.drive().fails = nullptr;
 
     EXPECT_EQ(produce(env, broker, "orders").code(), ErrorCode::kafka_storage_error);
-    while (broker.health()) sleep_for(env, std::chrono::milliseconds{1});
     EXPECT_EQ(broker.request(CreateTopic{"more"}).code(), ErrorCode::kafka_storage_error);
     EXPECT_GT(replica_of(broker, "orders").read({0}, 1000, true)->size, 0U);
+    EXPECT_FALSE(broker.health());
     EXPECT_FALSE(broker.stop());
   });
 }

@@ -36,8 +36,9 @@ ConsumerRig::ConsumerRig(const SettingValues& values)
 void ConsumerRig::size_topic(const std::string& name, std::int32_t partitions) {
   if (image.topic(name) == nullptr) image.apply(TopicCreated{random_.uuid(), name});
   const TopicId id = image.topic(name)->id;
-  for (std::int32_t index = 0; index < partitions; ++index)
+  for (std::int32_t index = 0; index < partitions; ++index) {
     image.apply(PartitionChanged{id, index});
+  }
   tell_of_topics();
 }
 

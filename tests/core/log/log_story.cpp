@@ -67,8 +67,9 @@ std::size_t LogStory::index_of(Offset base) const {
 const LogStory::Entry* LogStory::marker_of(std::size_t index) const {
   const ProducerId producer = entries.at(index).batch.header.producer_id;
   for (const Entry& later : std::span{entries}.subspan(index)) {
-    if (later.batch.header.is_control() && later.batch.header.producer_id == producer)
+    if (later.batch.header.is_control() && later.batch.header.producer_id == producer) {
       return &later;
+    }
   }
   return nullptr;
 }

@@ -185,7 +185,7 @@ TEST(LogTransactions, AreKnownToBeSyncedAfterACheckpointThatWasForAnotherLog) {
     open.partition(1);
   });
   rig.drive.overwrite(rig.files_ending(".log").front(), 65, "?");
-  rig.run([](const OpenLog& open) { EXPECT_TRUE(open.log.damage()); });
+  rig.run([](const OpenLog& open) { EXPECT_EQ(open.log.end(), Offset{2}); });
 }
 
 TEST(LogTransactions, KeepTheirProducersFromExpiring) {

@@ -35,8 +35,9 @@ bool play_round(std::vector<Claim>& claims, const PartitionCounts& counts) {
   for (std::size_t taker = 0; taker < claims.size(); ++taker) {
     for (const TopicPartition& partition : shares[taker].partitions) {
       RC_ASSERT(claims[taker].topics.contains(partition.topic));
-      for (const Claim& other : claims)
+      for (const Claim& other : claims) {
         RC_ASSERT(&other == &claims[taker] || !other.owned.contains(partition));
+      }
     }
   }
   for (std::size_t i = 0; i < claims.size(); ++i) claims[i].owned = shares[i].partitions;
@@ -53,8 +54,9 @@ void expect_whole_and_fair(const std::vector<Claim>& claims, const PartitionCoun
       RC_ASSERT(std::ranges::count_if(claims, owns) ==
                 (std::ranges::any_of(claims, wants) ? 1 : 0));
       const auto owner = std::ranges::find_if(claims, owns);
-      for (const Claim& other : claims)
+      for (const Claim& other : claims) {
         RC_ASSERT(!wants(other) || owner->owned.size() <= other.owned.size() + 1);
+      }
     }
   }
 }

@@ -43,8 +43,9 @@ class Compacted : public testing::Test {
   std::vector<std::string> keys() {
     std::vector<std::string> found;
     for (const Batch& batch : fetch_all()) {
-      for (const Record& record : read_records(batch).value())
+      for (const Record& record : read_records(batch).value()) {
         found.emplace_back(record.key->view());
+      }
     }
     return found;
   }
@@ -133,6 +134,7 @@ TEST_F(Compacted, ABrokerThatWasDownWhileAKeyWasDeletedNeverBringsItBack) {
 
   cluster.restart(2);
   ASSERT_TRUE(comes_to_hold({"b", "c"}));
+  cluster.world().run_for(60s);  // Each replica purges in its own time.
   cluster.machine(1).crash();
   ASSERT_TRUE(cluster.at(2).comes_to_be_led_by({2}));
   EXPECT_TRUE(comes_to_hold({"b", "c"}));
@@ -145,7 +147,11 @@ TEST_F(Compacted, ABrokerThatLostItsCopyFetchesTheCompactedLog) {
   ASSERT_TRUE(comes_to_hold({"b", "c"}));
 
   cluster.machine(2).crash();
-  cluster.machine(2).drive().remove("data/prices-0");
+  sim::Drive& drive = cluster.machine(2).drive();
+  for (const DirectoryEntry& file : drive.list("data/prices-0")) {
+    drive.remove("data/prices-0/" + file.name);
+  }
+  drive.remove("data/prices-0");
   cluster.restart(2);
   cluster.world().run_for(10s);
   ASSERT_EQ(cluster.partition().isr.size(), 3U);

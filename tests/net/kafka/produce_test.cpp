@@ -257,6 +257,15 @@ TEST_F(Produce, ARecreatedTopicExcusesOnlyTheProducersThatAreOlder) {
   EXPECT_EQ(verdict_on(batch_of({"b"}, {}, {newer, {0}, 7})), ErrorCode::unknown_producer_id);
 }
 
+TEST_F(Produce, ADeletedTopicIsNotInTheAnswerThatMakesItAgain) {
+  new_producer();
+  node.call(wire::DeleteTopicsRequest{.topics = {{.name = "orders"}}});
+  wire::MetadataRequest request{.allow_auto_topic_creation = true};
+  request.topics.emplace().push_back({.name = "orders"});
+  EXPECT_EQ(node.call(request).topics.at(0).error, ErrorCode::leader_not_available);
+  EXPECT_EQ(node.call(request).topics.at(0).error, ErrorCode::none);
+}
+
 TEST_F(Produce, NoProducerIdIsGivenTwice) {
   const ProducerId first = new_producer().id;
   const ProducerId second =

@@ -216,8 +216,9 @@ TEST_F(OneNodeTransactions, PipelinedWritesShareTheirWaitsAndKeepTheirOrder) {
     std::vector<wire::Ticket<wire::ProduceRequest>> tickets;
     tickets.reserve(requests.size());
     for (const wire::ProduceRequest& request : requests) tickets.push_back(client.send(request));
-    for (const auto& ticket : tickets)
+    for (const auto& ticket : tickets) {
       EXPECT_EQ(first_partition(client.receive(ticket)).error, none);
+    }
     EXPECT_LT(client.env.clock.now() - start, 800ms);
   });
   ASSERT_EQ(newer.commit(), none);
