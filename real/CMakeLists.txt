@@ -1,5 +1,5 @@
 reprise_library(runtime core_fiber OpenSSL::Crypto spdlog::spdlog Threads::Threads)
-reprise_library(cli real_runtime net_node sim_scenario nlohmann_json::nlohmann_json)
+reprise_library(cli real_runtime net_node sim_inquiry nlohmann_json::nlohmann_json)
 
 # main.cpp, with the slow CLI11 in it, belongs to the program alone.
 get_target_property(cli_sources real_cli SOURCES)

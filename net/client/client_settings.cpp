@@ -1,5 +1,7 @@
 #include "net/client/client_settings.hpp"
 
+#include <algorithm>
+
 #include "core/base/nearest_name.hpp"
 #include "core/base/text.hpp"
 #include "net/client/client_settings_table.hpp"
@@ -7,6 +9,13 @@
 
 namespace reprise::client {
 namespace {
+
+template <class Settings>
+bool is_declared(std::span<const Declared<Settings>> own, std::string_view name) {
+  const auto has_name = [&](const auto& declared) { return declared.setting.name == name; };
+  return std::ranges::any_of(own, has_name) ||
+         std::ranges::any_of(declared_client_settings(), has_name);
+}
 
 template <class Settings>
 Result<void> check_setting(std::span<const Declared<Settings>> own, std::string_view name,
@@ -107,6 +116,14 @@ Result<void> settle_auto_commit(ConsumerSettings& settings, bool asked_for) {
 }
 
 }  // namespace
+
+bool is_producer_setting(std::string_view name) {
+  return is_declared(declared_producer_settings(), name);
+}
+
+bool is_consumer_setting(std::string_view name) {
+  return is_declared(declared_consumer_settings(), name);
+}
 
 Result<void> check_producer_setting(std::string_view name, std::string_view value) {
   return check_setting(declared_producer_settings(), name, value);

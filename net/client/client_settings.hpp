@@ -80,6 +80,9 @@ Result<ClientSettings> load_admin_settings(const SettingValues& values);
 Result<ProducerSettings> load_producer_settings(const SettingValues& values);
 Result<ConsumerSettings> load_consumer_settings(const SettingValues& values);
 
+bool is_producer_setting(std::string_view name);
+bool is_consumer_setting(std::string_view name);
+
 // One setting by itself, for callers that can say where it came from.
 Result<void> check_producer_setting(std::string_view name, std::string_view value);
 Result<void> check_consumer_setting(std::string_view name, std::string_view value);

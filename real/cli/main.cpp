@@ -53,7 +53,16 @@ constexpr const char* sim_examples = R"(Examples:
   reprise sim list
   reprise sim run chaos --seeds 1..1000
   reprise sim run chaos --seed 7 --logs
-  reprise sim run split-brain)";
+  reprise sim run split-brain --report run.html
+  reprise sim run chaos --for 10m --shard 2/8 --junit results.xml --out failures)";
+
+constexpr const char* shrink_examples = R"(Examples:
+  reprise sim shrink chaos --seed 7 -o bug.toml
+  reprise sim shrink chaos --seed 3 --without retry-not-recognised -o duplicate.toml)";
+
+constexpr const char* check_examples = R"(Examples:
+  reprise sim check --producer producer.properties --client librdkafka
+  reprise sim check --kafka --broker server.properties --topic topic.properties --out found)";
 
 constexpr const char* safeguards_examples = R"(Examples:
   reprise sim safeguards
@@ -147,6 +156,8 @@ class CommandLine {
   void add_sim() {
     CLI::App& sim = add_command(program_, "sim", "Run the same broker under a seed", sim_examples);
     add_sim_run(sim);
+    add_sim_shrink(sim);
+    add_sim_check(sim);
 
     CLI::App& list = add_command(sim, "list", "List the built-in scenarios", sim_examples);
     list.add_flag("--json", json_, "As JSON");
@@ -159,6 +170,14 @@ class CommandLine {
     actions_[&safeguards] = [this] { return sim_safeguards(names_only_, json_); };
   }
 
+  static void add_run_options(CLI::App& command, SimRunOptions& options) {
+    command.add_option("--jobs", options.jobs, "How many runs at a time")->type_name("N");
+    add_repeated(command, "--without", options.without, "Switch a safeguard off; may be repeated")
+        ->type_name("SAFEGUARD");
+    add_repeated(command, "--set", options.overrides, "Any scenario key; may be repeated")
+        ->type_name("KEY=VALUE");
+  }
+
   void add_sim_run(CLI::App& sim) {
     CLI::App& command = add_command(sim, "run", "Run scenarios and check them", sim_examples);
     command.add_option("scenario", sim_run_.scenarios, "A built-in name, or a TOML file")
@@ -168,15 +187,59 @@ class CommandLine {
     command.add_option("--seeds", sim_run_.seeds, "A sweep, with both ends")->type_name("A..B");
     command.add_option("--for", sim_run_.duration, "Sweep for this long, such as 10m")
         ->type_name("TIME");
-    command.add_option("--jobs", sim_run_.jobs, "How many runs at a time")->type_name("N");
-    add_repeated(command, "--without", sim_run_.without, "Switch a safeguard off; may be repeated")
-        ->type_name("SAFEGUARD");
-    add_repeated(command, "--set", sim_run_.overrides, "Any scenario key; may be repeated")
-        ->type_name("KEY=VALUE");
+    command.add_option("--shard", sim_run_.shard, "Play every Nth run of a sweep, from the Ith")
+        ->type_name("I/N");
+    add_run_options(command, sim_run_);
+    command.add_option("--report", sim_run_.report, "Draw the run, or the first that fails")
+        ->type_name("FILE.html");
+    command.add_option("--trace", sim_run_.trace, "Write all that happened in that run")
+        ->type_name("FILE.jsonl");
+    command.add_option("--junit", sim_run_.junit, "Write the results as JUnit XML")
+        ->type_name("FILE");
+    command.add_option("--out", sim_run_.out, "Keep each failure's scenario, story and page")
+        ->type_name("DIR");
     command.add_flag("--json", sim_run_.json, "One line of JSON a run");
     command.add_flag("--logs", sim_run_.logs, "Show the brokers' logs, in simulated time");
     command.add_flag("--expand", sim_run_.expand, "Print the scenario that a seed draws");
     actions_[&command] = [this] { return sim_run(sim_run_); };
+  }
+
+  void add_sim_shrink(CLI::App& sim) {
+    CLI::App& command =
+        add_command(sim, "shrink", "Turn a failing seed into a small scenario", shrink_examples);
+    SimRunOptions& run = sim_shrink_.run;
+    command.add_option("scenario", run.scenarios, "A built-in name, or a TOML file")
+        ->required()
+        ->expected(1);
+    command.add_option("--seed", run.seed, "The seed that fails")->type_name("N");
+    command.add_option("-o,--output", sim_shrink_.output, "Where to write the scenario")
+        ->type_name("FILE.toml")
+        ->required();
+    command.add_option("--for", run.duration, "Stop after this long; 1m unless given")
+        ->type_name("TIME");
+    add_run_options(command, run);
+    command.add_flag("--json", run.json, "As JSON");
+    actions_[&command] = [this] { return sim_shrink(sim_shrink_); };
+  }
+
+  void add_sim_check(CLI::App& sim) {
+    CLI::App& command =
+        add_command(sim, "check", "Find out what your settings can lose", check_examples);
+    SimCheckOptions& check = sim_check_;
+    command.add_option("--broker", check.broker, "The brokers' properties")->type_name("FILE");
+    command.add_option("--topic", check.topic, "The topic's")->type_name("FILE");
+    command.add_option("--producer", check.producer, "The producer's")->type_name("FILE");
+    command.add_option("--consumer", check.consumer, "The consumer's")->type_name("FILE");
+    command.add_option("--client", check.client, "Whose defaults the clients have")
+        ->type_name("java|librdkafka");
+    command.add_flag("--kafka", check.kafka, "Give the brokers Kafka's defaults");
+    command.add_option("--runs", check.runs, "For each class of fault; 40 unless given")
+        ->type_name("N");
+    command.add_option("--jobs", check.jobs, "How many runs at a time")->type_name("N");
+    command.add_option("--out", check.out, "For the counterexamples; reprise-check unless given")
+        ->type_name("DIR");
+    command.add_flag("--json", check.json, "As JSON");
+    actions_[&command] = [this] { return sim_check(sim_check_); };
   }
 
   CLI::App program_{"A Kafka-protocol broker whose every failure can be replayed.", "reprise"};
@@ -184,6 +247,8 @@ class CommandLine {
   ServeOptions serve_;
   RecoverOptions recover_;
   SimRunOptions sim_run_;
+  SimShrinkOptions sim_shrink_;
+  SimCheckOptions sim_check_;
   std::string log_level_ = "info";
   bool json_ = false;
   bool names_only_ = false;

@@ -16,12 +16,38 @@ struct SimRunOptions {
   std::optional<std::string> jobs;      // --jobs N
   std::vector<std::string> without;     // --without SAFEGUARD
   std::vector<std::string> overrides;   // --set KEY=VALUE
+  std::optional<std::string> shard;     // --shard I/N
+  std::optional<std::string> junit;     // --junit FILE
+  std::optional<std::string> out;       // --out DIR
+  std::optional<std::string> report;    // --report FILE.html
+  std::optional<std::string> trace;     // --trace FILE.jsonl
   bool json = false;                    // --json
   bool logs = false;                    // --logs: the brokers' log lines, in simulated time
   bool expand = false;                  // --expand: print the scenario that a seed draws
 };
 
+struct SimShrinkOptions {
+  SimRunOptions run;  // The one that fails. Its `duration` is how long to go on shrinking.
+  std::string output;
+};
+
+struct SimCheckOptions {
+  // Properties files.
+  std::optional<std::string> broker;
+  std::optional<std::string> topic;
+  std::optional<std::string> producer;
+  std::optional<std::string> consumer;
+  std::string client = "java";      // --client: whose defaults the files stand on
+  bool kafka = false;               // --kafka: the broker has Kafka's defaults
+  std::optional<std::string> runs;  // --runs N, for each class of fault
+  std::optional<std::string> jobs;  // --jobs N
+  std::optional<std::string> out;   // --out DIR, for the counterexamples
+  bool json = false;                // --json
+};
+
 int sim_run(const SimRunOptions& options);
+int sim_shrink(const SimShrinkOptions& options);
+int sim_check(const SimCheckOptions& options);
 int sim_list(bool json);
 int sim_safeguards(bool names_only, bool json);
 

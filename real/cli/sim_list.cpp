@@ -2,7 +2,7 @@
 
 #include "real/cli/exit_status.hpp"
 #include "real/cli/sim_commands.hpp"
-#include "sim/scenario/report.hpp"
+#include "sim/report/json_report.hpp"
 
 namespace reprise::cli {
 
@@ -12,7 +12,7 @@ int sim_list(bool json) {
     if (json) {
       fmt::print("{}", sim::scenario_as_json(scenario));
     } else {
-      fmt::print("{:<24} {}\n", name, scenario.description);
+      fmt::print("{:<29} {}\n", name, scenario.description);
     }
   }
   return exit_fine;
@@ -25,7 +25,7 @@ int sim_safeguards(bool names_only, bool json) {
     } else if (json) {
       fmt::print("{}", sim::safeguard_as_json(safeguard));
     } else {
-      fmt::print("{:<24} {}\n", safeguard.name, safeguard.rule);
+      fmt::print("{:<29} {}\n", safeguard.name, safeguard.rule);
     }
   }
   return exit_fine;

@@ -6,10 +6,11 @@
 #include <cstring>
 #include <limits>
 #include <memory>
-#include <thread>
+#include <set>
 
 #include "core/base/nearest_name.hpp"
 #include "core/base/text.hpp"
+#include "real/cli/sim_flags.hpp"
 #include "sim/scenario/words.hpp"
 
 namespace reprise::cli {
@@ -49,8 +50,17 @@ Result<sim::Scenario> load_scenario(const std::string& name, const SimRunOptions
   return sim::read_scenario(name, text, options.overrides);
 }
 
-Error bad_flag(std::string_view flag, std::string_view value, std::string_view wanted) {
-  return fail(ErrorCode::invalid_config, "{} cannot be {}: write {}", flag, quote(value), wanted);
+Result<Shard> read_shard(const std::optional<std::string>& text) {
+  if (!text) return Shard{};
+  const std::size_t slash = text->find('/');
+  const auto number = parse_integer(text->substr(0, slash));
+  const auto count = slash == text->npos ? std::nullopt : parse_integer(text->substr(slash + 1));
+  if (!number || !count || *count < 1 || *count > 1'000'000 || *number < 0 || *number > *count) {
+    return bad_flag("--shard", *text, "I/N for the Ith of N, as in 2/8");
+  }
+  // So that CI systems that count from 0 and those that count from 1 both cover everything.
+  const std::int64_t first = (*number + *count - 1) % *count;
+  return Shard{static_cast<std::uint64_t>(first), static_cast<std::uint64_t>(*count)};
 }
 
 Result<void> read_seed_range(std::string_view range, SimRequest& request) {
@@ -75,32 +85,10 @@ Result<void> read_seeds(const SimRunOptions& options, SimRequest& request) {
     if (!request.first_seed) return bad_flag("--seed", *options.seed, "a number from 0 to 2^64-1");
   }
   if (options.duration) {
-    request.time_limit = sim::parse_duration(*options.duration);
-    if (!request.time_limit) {
-      return bad_flag("--for", *options.duration, "a time, as in 30s or 10m");
-    }
+    request.time_limit = TRY(read_time_limit(*options.duration));
     request.further_seeds = std::numeric_limits<std::uint64_t>::max();
   }
   return {};
-}
-
-// The log lines of several runs would mingle.
-Result<std::size_t> read_jobs(const SimRunOptions& options) {
-  const std::int64_t cores = std::max(std::thread::hardware_concurrency(), 1U);
-  const std::optional<std::int64_t> jobs = options.jobs ? parse_integer(*options.jobs) : cores;
-  if (options.jobs && (!jobs || *jobs < 1 || *jobs > 1000)) {
-    return bad_flag("--jobs", *options.jobs, "a whole number from 1 to 1000");
-  }
-  return static_cast<std::size_t>(options.logs ? 1 : *jobs);
-}
-
-std::string shell_word(const std::string& word) {
-  constexpr std::string_view plain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./=:,+@";
-  if (!word.empty() && word.find_first_not_of(plain) == word.npos) return word;
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string{letter};
-  return quoted + "'";
 }
 
 }  // namespace
@@ -108,7 +96,9 @@ std::string shell_word(const std::string& word) {
 Result<SimRequest> read_sim_request(const SimRunOptions& options) {
   SimRequest request;
   TRY(read_seeds(options, request));
-  request.jobs = TRY(read_jobs(options));
+  request.shard = TRY(read_shard(options.shard));
+  request.jobs = TRY(read_jobs(options.jobs));
+  if (options.logs) request.jobs = 1;  // The lines of several runs would mingle.
   for (const std::string& name : options.without) {
     request.safeguards = request.safeguards.without(TRY(sim::find_safeguard(name)));
   }
@@ -122,6 +112,31 @@ Result<SimRequest> read_sim_request(const SimRunOptions& options) {
     return Error{ErrorCode::invalid_config, "--expand prints one run: name one scenario and seed"};
   }
   return request;
+}
+
+std::uint64_t SimRequest::runs() const {
+  constexpr std::uint64_t most_seeds = std::uint64_t{1} << 40;  // More than anyone will wait for.
+  const std::uint64_t unsharded = (std::min(further_seeds, most_seeds) + 1) * scenarios.size();
+  return (unsharded + shard.count - 1 - shard.first) / shard.count;
+}
+
+std::uint64_t SimRequest::round_of(std::uint64_t index) const {
+  return shard.place_of(index) / scenarios.size();
+}
+
+sim::Run SimRequest::run_at(std::uint64_t index) const {
+  sim::Run run{scenarios[shard.place_of(index) % scenarios.size()], safeguards};
+  run.scenario.seed = first_seed.value_or(run.scenario.seed) + round_of(index);
+  return run;
+}
+
+void print_notices(const SimRequest& request) {
+  std::set<std::string> said;
+  for (const sim::Scenario& scenario : request.scenarios) {
+    for (const std::string& notice : scenario.notices) {
+      if (said.insert(notice).second) fmt::print(stderr, "reprise: {}\n", printable(notice));
+    }
+  }
 }
 
 std::string replay_command(const SimRunOptions& options, const std::string& scenario,

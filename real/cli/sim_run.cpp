@@ -1,118 +1,126 @@
-#include <algorithm>
 #include <cstdio>
 #include <set>
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "core/base/text.hpp"
 #include "real/cli/exit_status.hpp"
+#include "real/cli/output_files.hpp"
+#include "real/cli/progress_line.hpp"
+#include "real/cli/sim_exhibits.hpp"
 #include "real/cli/sim_request.hpp"
 #include "real/cli/sim_workers.hpp"
 #include "sim/check/log_view.hpp"
-#include "sim/scenario/report.hpp"
+#include "sim/report/branches.hpp"
+#include "sim/report/json_report.hpp"
+#include "sim/report/junit.hpp"
+#include "sim/report/text_report.hpp"
 
 namespace reprise::cli {
 namespace {
 
+using WallClock = std::chrono::steady_clock;
+
 class SimSession {
  public:
   SimSession(const SimRunOptions& options, const SimRequest& request)
-      : options_(options), request_(request) {}
+      : options_(options), request_(request), progress_(request.is_sweep() && !options.logs) {}
 
   // Returns whether every run passed.
   Result<bool> run() {
-    TRY(run_sweep(
-        {.workers = request_.jobs,
-         .cpu_limit = cpu_limit(),
-         .next_job = [this] { return next_job(); },
-         .play = [this](const SimJob& job) { return play(job); },
-         .explain_death = [this](const SimJob& job,
-                                 const std::string& cause) { return explain_death(job, cause); },
-         .publish = [this](const SimVerdict& verdict) { publish(verdict); }}));
-    clear_progress();
-    if (request_.is_sweep()) {
-      fmt::print(options_.json ? stderr : stdout, "{}\n", tally());
-    }
-    return failed_ == 0;
+    forked_player(request_.jobs)({.runs = request_.runs(),
+                                  .run_at = std::bind_front(&SimSession::run_at, this),
+                                  .hear = std::bind_front(&SimSession::hear, this),
+                                  .write_up = std::bind_front(&SimSession::write_up, this)});
+    progress_.clear();
+    if (request_.is_sweep()) sum_up();
+    TRY(write_files());
+    return suite_.failures == 0;
   }
 
  private:
-  Duration elapsed() const { return std::chrono::steady_clock::now() - began_; }
+  static constexpr std::size_t rerun_one_in = 50;
+  static constexpr std::size_t most_failures_kept = 20;
+
+  sim::Run run_at(std::size_t index) {
+    run_began_ = WallClock::now();
+    sim::Run run = request_.run_at(index);
+    run.is_played_twice = index % rerun_one_in == 1 && request_.is_sweep();
+    if (options_.logs) {
+      run.log = [](const sim::LogLine& line) { fmt::print(stderr, "{}\n", to_string(line)); };
+    }
+    return run;
+  }
+
+  // What to print, and the JUnit case.
+  std::vector<std::string> write_up(const sim::RunResult& result) const {
+    const std::string replay = replay_command(options_, result.scenario, result.seed);
+    const Duration took = WallClock::now() - run_began_;
+    return {report_on(result, replay), options_.junit ? sim::junit_case(result, replay, took) : ""};
+  }
+
+  std::string report_on(const sim::RunResult& result, std::string_view replay) const {
+    if (options_.json) return sim::report_as_json(result, replay);
+    if (!request_.is_sweep()) return sim::report_with_story(result, replay);
+    return result.passed() ? "" : sim::report_as_text(result, replay);
+  }
+
+  bool hear(std::size_t index, const sim::Verdict& verdict) {
+    ++suite_.runs;
+    suite_.took = WallClock::now() - began_;
+    suite_.cases += verdict.texts.at(1).view();
+    reached_.insert(verdict.branches.begin(), verdict.branches.end());
+    if (!verdict.passed) {
+      ++suite_.failures;
+      if (failures_.size() < most_failures_kept) failures_.push_back(request_.run_at(index));
+    }
+
+    progress_.clear();
+    fmt::print("{}", verdict.texts.at(0).view());
+    std::fflush(stdout);
+    progress_.show(share_done(), tally());
+    // Every scenario gets its first seed, however short the time.
+    return !request_.time_limit || share_done() < 1 || request_.round_of(index + 1) == 0;
+  }
+
+  double share_done() const {
+    if (!request_.time_limit) {
+      return static_cast<double>(suite_.runs) / static_cast<double>(request_.runs());
+    }
+    if (suite_.took >= *request_.time_limit) return 1;
+    return std::chrono::duration<double>{suite_.took} / *request_.time_limit;
+  }
 
   std::string tally() const {
-    return fmt::format("{}: {} passed, {} failed, in {:.1f}s", sim::count_of(runs_, "run"),
-                       runs_ - failed_, failed_, std::chrono::duration<double>{elapsed()}.count());
+    return fmt::format("{}: {} passed, {} failed, in {:.1f}s", sim::count_of(suite_.runs, "run"),
+                       suite_.runs - suite_.failures, suite_.failures,
+                       std::chrono::duration<double>{suite_.took}.count());
   }
 
-  // Far more than a run needs, so that it ends only a loop that never waits.
-  std::chrono::seconds cpu_limit() const {
-    Duration longest{};
-    for (const auto& scenario : request_.scenarios) {
-      longest = std::max(longest, scenario.plan.duration);
+  void sum_up() const {
+    fmt::print(options_.json ? stderr : stdout, "{}{}\n", sim::tell_unreached(reached_), tally());
+  }
+
+  Result<void> write_files() const {
+    if (options_.junit) TRY(write_output(*options_.junit, sim::junit_document(suite_)));
+    TRY(exhibit_failures(options_, failures_));
+    if (options_.out && suite_.failures > std::ssize(failures_)) {
+      fmt::print(stderr, "reprise: {} has the first {} failures\n", quote(*options_.out),
+                 failures_.size());
     }
-    return std::chrono::ceil<std::chrono::seconds>(longest + std::chrono::minutes{5});
-  }
-
-  // Seed by seed, and each scenario in turn. Every scenario gets its first, however short the time.
-  std::optional<SimJob> next_job() {
-    const std::uint64_t round = jobs_ / request_.scenarios.size();
-    const std::size_t index = jobs_ % request_.scenarios.size();
-    const bool is_late = request_.time_limit && elapsed() >= *request_.time_limit;
-    if (round > request_.further_seeds || (round > 0 && is_late)) return std::nullopt;
-    ++jobs_;
-    return SimJob{index, request_.first_seed.value_or(request_.scenarios[index].seed) + round};
-  }
-
-  SimVerdict play(const SimJob& job) const {
-    sim::TrialOptions trial{.seed = job.seed, .safeguards = request_.safeguards};
-    if (options_.logs) {
-      trial.log = [](const sim::LogLine& line) { fmt::print(stderr, "{}\n", to_string(line)); };
-    }
-    return judge(sim::run_scenario(request_.scenarios[job.scenario], trial));
-  }
-
-  SimVerdict explain_death(const SimJob& job, const std::string& cause) const {
-    const sim::Anomaly anomaly{sim::AnomalyKind::assertion, 1, "the simulator's process " + cause};
-    return judge({.scenario = request_.scenarios[job.scenario].name,
-                  .seed = job.seed,
-                  .findings = {{anomaly}}});
-  }
-
-  SimVerdict judge(const sim::RunResult& result) const {
-    const std::string replay = replay_command(options_, result.scenario, result.seed);
-    SimVerdict verdict{result.passed(), result.shows(sim::AnomalyKind::assertion)};
-    if (options_.json) {
-      verdict.report = sim::report_as_json(result, replay);
-    } else if (!request_.is_sweep()) {
-      verdict.report = sim::report_with_story(result, replay);
-    } else if (!verdict.passed) {
-      verdict.report = sim::report_as_text(result, replay);
-    }
-    return verdict;
-  }
-
-  void publish(const SimVerdict& verdict) {
-    ++runs_;
-    if (!verdict.passed) ++failed_;
-    clear_progress();
-    std::fwrite(verdict.report.data(), 1, verdict.report.size(), stdout);
-    std::fflush(stdout);
-    if (shows_progress_) fmt::print(stderr, "{}", tally());
-  }
-
-  void clear_progress() const {
-    if (shows_progress_) fmt::print(stderr, "\r\x1b[K");
+    if (!failures_.empty()) return exhibit_run(options_, failures_.front());
+    if (suite_.runs > 0) return exhibit_run(options_, request_.run_at(0));
+    return {};
   }
 
   const SimRunOptions& options_;
   const SimRequest& request_;
-  const bool shows_progress_ =
-      request_.is_sweep() && !options_.logs && ::isatty(STDERR_FILENO) != 0;
-  const std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
-  std::uint64_t jobs_ = 0;
-  std::int64_t runs_ = 0;
-  std::int64_t failed_ = 0;
+  const ProgressLine progress_;
+  const WallClock::time_point began_ = WallClock::now();
+  WallClock::time_point run_began_;  // In each worker, of the run that it has in hand.
+  sim::JunitSuite suite_;
+  std::set<std::string> reached_;
+  std::vector<sim::Run> failures_;
 };
 
 }  // namespace
@@ -120,19 +128,15 @@ class SimSession {
 int sim_run(const SimRunOptions& options) {
   const Result<SimRequest> request = read_sim_request(options);
   if (!request) return give_up(exit_bad_input, request.error().message);
-  std::set<std::string> said;
-  for (const sim::Scenario& scenario : request->scenarios) {
-    for (const std::string& notice : scenario.notices) {
-      if (said.insert(notice).second) fmt::print(stderr, "reprise: {}\n", printable(notice));
-    }
-  }
-
+  print_notices(*request);
   if (options.expand) {
-    const sim::Scenario& scenario = request->scenarios.front();
-    const std::uint64_t seed = request->first_seed.value_or(scenario.seed);
-    fmt::print("{}", sim::write_scenario(sim::expand(scenario, seed)));
+    const sim::Scenario scenario = request->run_at(0).scenario;
+    fmt::print("{}", sim::write_scenario(sim::expand(scenario, scenario.seed)));
     return exit_fine;
   }
+
+  const Result<void> prepared = prepare_outputs(options);
+  if (!prepared) return give_up(exit_bad_input, prepared.error().message);
   const Result<bool> passed = SimSession{options, *request}.run();
   if (!passed) return give_up(exit_failed, passed.error().message);
   return *passed ? exit_fine : exit_failed;

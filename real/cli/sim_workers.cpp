@@ -6,6 +6,9 @@
 #include <cstring>
 #include <list>
 #include <map>
+#include <optional>
+#include <stdexcept>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -16,14 +19,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/base/decoder.hpp"
+#include "core/base/encoder.hpp"
+
 namespace reprise::cli {
 namespace {
-
-struct VerdictHeader {
-  std::uint32_t passed = 0;
-  std::uint32_t spoils_worker = 0;
-  std::uint64_t report_size = 0;
-};
 
 bool send_whole(int socket, const void* data, std::size_t size) {
   for (std::size_t done = 0; done < size;) {
@@ -44,19 +44,26 @@ bool receive_whole(int socket, void* data, std::size_t size) {
   return true;
 }
 
-Error system_refuses(std::string_view what) {
-  return fail(ErrorCode::unknown_server_error, "cannot {}: {}", what, std::strerror(errno));
+std::system_error system_refuses(const std::string& what) {
+  return {errno, std::generic_category(), "cannot " + what};
 }
 
-[[noreturn]] void serve_jobs(int socket, const Sweep& sweep) {
+// Far more processor time than the run needs, so that it ends only a loop that never waits.
+void set_watchdog(const sim::Run& run) {
+  const Duration limit = run.scenario.plan.duration + std::chrono::minutes{5};
+  const itimerval watchdog{.it_value = {.tv_sec = limit / std::chrono::seconds{1}}};
+  ::setitimer(ITIMER_VIRTUAL, &watchdog, nullptr);
+}
+
+[[noreturn]] void play_on_request(int socket, const sim::Programme& programme) {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-  for (SimJob job; receive_whole(socket, &job, sizeof job);) {
-    const itimerval watchdog{.it_value = {.tv_sec = sweep.cpu_limit.count()}};
-    ::setitimer(ITIMER_VIRTUAL, &watchdog, nullptr);
-    const SimVerdict verdict = sweep.play(job);
-    const VerdictHeader header{verdict.passed, verdict.spoils_worker, verdict.report.size()};
-    send_whole(socket, &header, sizeof header);
-    send_whole(socket, verdict.report.data(), verdict.report.size());
+  for (std::size_t index = 0; receive_whole(socket, &index, sizeof index);) {
+    const sim::Run run = programme.run_at(index);
+    set_watchdog(run);
+    const Bytes verdict = encode(programme.judge(sim::play_run(run)), Encoding{});
+    const std::size_t size = verdict.size();
+    send_whole(socket, &size, sizeof size);
+    send_whole(socket, verdict.data(), size);
   }
   ::_exit(0);
 }
@@ -77,12 +84,14 @@ class SweepWorker {
   int socket() const { return socket_; }
 
   // Empty if the process has died.
-  std::optional<SimVerdict> receive() const {
-    VerdictHeader header;
-    if (!receive_whole(socket_, &header, sizeof header)) return std::nullopt;
-    std::string report(header.report_size, '\0');
-    if (!receive_whole(socket_, report.data(), report.size())) return std::nullopt;
-    return SimVerdict{header.passed != 0, header.spoils_worker != 0, std::move(report)};
+  std::optional<sim::Verdict> receive() const {
+    std::size_t size = 0;
+    if (!receive_whole(socket_, &size, sizeof size)) return std::nullopt;
+    std::string encoded(size, '\0');
+    if (!receive_whole(socket_, encoded.data(), size)) return std::nullopt;
+    Result<sim::Verdict> verdict = decode<sim::Verdict>(Bytes{std::move(encoded)}, Encoding{});
+    if (!verdict) throw std::runtime_error{"a worker's verdict is unreadable"};
+    return std::move(*verdict);
   }
 
   std::string cause_of_death() {
@@ -93,9 +102,7 @@ class SweepWorker {
     return fmt::format("died of a signal: {}", ::strsignal(WTERMSIG(status)));
   }
 
-  // The job that it has in hand, and that job's place in the sweep.
-  SimJob job;
-  std::optional<std::uint64_t> place;
+  std::optional<std::size_t> run_in_hand;
 
  private:
   pid_t process_;
@@ -104,83 +111,89 @@ class SweepWorker {
 
 class Foreman {
  public:
-  explicit Foreman(const Sweep& sweep) : sweep_(sweep) {}
+  Foreman(const sim::Programme& programme, std::size_t most_workers)
+      : programme_(programme), most_workers_(most_workers) {}
 
-  Result<void> run() {
-    while (true) {
-      TRY(hand_out_jobs());
-      if (published_ == handed_out_) return {};
-      TRY(collect_verdicts());
-      while (const auto ready = verdicts_.extract(published_)) {
-        sweep_.publish(ready.mapped());
-        ++published_;
+  void run() {
+    while (heard_ < programme_.runs) {
+      hand_out_runs();
+      collect_verdicts();
+      while (const auto ready = verdicts_.extract(heard_)) {
+        if (!programme_.hear(heard_++, ready.mapped())) return;
       }
     }
   }
 
  private:
-  Result<void> hand_out_jobs() {
-    while (handed_out_ - published_ - verdicts_.size() < sweep_.workers) {
-      const std::optional<SimJob> job = sweep_.next_job();
-      if (!job) break;
-      SweepWorker& worker = *TRY(idle_worker());
-      worker.job = *job;
-      worker.place = handed_out_++;
-      send_whole(worker.socket(), &worker.job, sizeof worker.job);
+  void hand_out_runs() {
+    while (handed_out_ < programme_.runs &&
+           handed_out_ - heard_ - verdicts_.size() < most_workers_) {
+      SweepWorker& worker = idle_worker();
+      worker.run_in_hand = handed_out_;
+      send_whole(worker.socket(), &handed_out_, sizeof handed_out_);
+      ++handed_out_;
     }
-    return {};
   }
 
-  Result<SweepWorker*> idle_worker() {
+  SweepWorker& idle_worker() {
     for (SweepWorker& worker : workers_) {
-      if (!worker.place) return &worker;
+      if (!worker.run_in_hand) return worker;
     }
     int ends[2];
-    if (::socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) return system_refuses("make a socket");
+    if (::socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) throw system_refuses("make a socket");
     std::fflush(nullptr);
     const pid_t process = ::fork();
-    if (process < 0) return system_refuses("start a worker");
+    if (process < 0) throw system_refuses("start a worker");
     ::close(ends[process == 0 ? 0 : 1]);
-    if (process == 0) serve_jobs(ends[1], sweep_);
-    return &workers_.emplace_back(process, ends[0]);
+    if (process == 0) play_on_request(ends[1], programme_);
+    return workers_.emplace_back(process, ends[0]);
   }
 
-  Result<void> collect_verdicts() {
+  void collect_verdicts() {
     std::vector<pollfd> watched;
     watched.reserve(workers_.size());
     for (const SweepWorker& worker : workers_) watched.push_back({worker.socket(), POLLIN, 0});
     if (::poll(watched.data(), watched.size(), -1) < 0 && errno != EINTR) {
-      return system_refuses("wait for the workers");
+      throw system_refuses("wait for the workers");
     }
     auto worker = workers_.begin();
     for (const pollfd& one : watched) {
       const bool stays = one.revents == 0 || collect_from(*worker);
       worker = stays ? std::next(worker) : workers_.erase(worker);
     }
-    return {};
   }
 
-  // Returns whether the worker is fit for another job.
+  // Returns whether the worker is fit for another run. A failed assertion leaves fibers behind.
   bool collect_from(SweepWorker& worker) {
-    if (!worker.place) return false;
-    std::optional<SimVerdict> verdict = worker.receive();
-    const bool is_fit = verdict && !verdict->spoils_worker;
-    if (!verdict) verdict = sweep_.explain_death(worker.job, worker.cause_of_death());
-    verdicts_[*std::exchange(worker.place, std::nullopt)] = std::move(*verdict);
+    if (!worker.run_in_hand) return false;
+    const std::size_t index = *worker.run_in_hand;
+    worker.run_in_hand.reset();
+    std::optional<sim::Verdict> verdict = worker.receive();
+    if (!verdict) verdict = explain_death(index, worker.cause_of_death());
+    const bool is_fit = !verdict->shows(sim::AnomalyKind::assertion);
+    verdicts_[index] = std::move(*verdict);
     return is_fit;
   }
 
-  const Sweep& sweep_;
+  sim::Verdict explain_death(std::size_t index, const std::string& cause) const {
+    const sim::Scenario scenario = programme_.run_at(index).scenario;
+    const sim::Anomaly anomaly{sim::AnomalyKind::assertion, 1, "the simulator's process " + cause};
+    return programme_.judge(
+        {.scenario = scenario.name, .seed = scenario.seed, .findings = {{anomaly}}});
+  }
+
+  const sim::Programme& programme_;
+  const std::size_t most_workers_;
   std::list<SweepWorker> workers_;
-  std::map<std::uint64_t, SimVerdict> verdicts_;  // That wait for an earlier one.
-  std::uint64_t handed_out_ = 0;
-  std::uint64_t published_ = 0;
+  std::map<std::size_t, sim::Verdict> verdicts_;  // That wait for an earlier one.
+  std::size_t handed_out_ = 0;
+  std::size_t heard_ = 0;
 };
 
 }  // namespace
 
-Result<void> run_sweep(const Sweep& sweep) {
-  return Foreman{sweep}.run();
+sim::Player forked_player(std::size_t workers) {
+  return [workers](const sim::Programme& programme) { Foreman{programme, workers}.run(); };
 }
 
 }  // namespace reprise::cli

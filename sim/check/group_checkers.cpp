@@ -105,7 +105,7 @@ class GroupJudge {
     const auto last = std::find_if(before.rbegin(), before.rend(), was_delivered);
     if (last == before.rend() || view_.was_rewound(first, poll.at)) return;
     const std::vector<Placement> skipped =
-        view_.owed_between(last->offset.next(), first, reading.is_read_committed, poll.at);
+        view_.owed_to(reading, last->offset.next(), first, poll.at);
     if (skipped.empty()) return;
     findings_.add(
         {AnomalyKind::poll_skip,

@@ -27,9 +27,12 @@ using KeyId = Id<struct KeyIdTag, std::int64_t>;
 
 // A sentence of the run's story.
 struct Event {
+  enum class Role { routine, fault, remedy, election, shrinkage, loss };
+
   Time at{};
   std::string text;
   std::string log;  // "orders-0", if it concerns only that.
+  Role role = Role::routine;
 
   auto operator<=>(const Event&) const = default;
 };
@@ -212,6 +215,8 @@ struct Subscription {
   bool is_read_committed = false;
   bool claims_exactly_once = false;
   std::string output;  // The topic to which a pipeline writes one record for each.
+  // It may not pass over even what retention or a trim has deleted.
+  bool claims_no_gaps = false;
 
   bool covers(const Reading& reading) const {
     return group.empty() ? reading.reader == reader : reading.group == group;
@@ -268,6 +273,25 @@ struct RollCall {
   std::map<PartitionId, std::vector<NodeId>> in_sync;
 };
 
+// A fault that fired.
+struct Strike {
+  std::size_t place = 0;  // Among the plan's.
+  std::string kind;
+  std::vector<std::string> victims;
+  Time from{};
+  Time until{};
+};
+
+// What the controller has decided for a partition.
+struct Appointment {
+  Time at{};
+  PartitionId partition;
+  NodeId leader;
+  LeaderEpoch epoch;
+  std::vector<NodeId> replicas;
+  std::vector<NodeId> isr;
+};
+
 struct History {
   std::vector<Send> sends;
   std::vector<Transaction> transactions;
@@ -299,6 +323,8 @@ struct History {
 
   // Faults and what came of them, for the story. No checker reads these.
   std::vector<Event> events;
+  std::vector<Strike> strikes;
+  std::vector<Appointment> appointments;
 
   LogHistory& log(const TopicKey& topic, std::int32_t partition) {
     return topics[topic].logs[partition];

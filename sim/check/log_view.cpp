@@ -135,17 +135,34 @@ Offset LogView::dropped_by_another(Time time) const {
   return succession.changed_hands_by(Time::max()) ? removable_below(time) : Offset{0};
 }
 
-std::vector<Placement> LogView::owed_between(Offset from, Offset until, bool is_read_committed,
-                                             Time time) const {
-  std::vector<Placement> owed;
+std::vector<Placement> LogView::meant_for_reading(Offset from, Offset until, bool is_read_committed,
+                                                  Time time) const {
+  std::vector<Placement> meant;
   for (const Placement& placement : between(from, until)) {
     if (is_read_committed && fates.of(placement.record) != Fate::committed) continue;
-    if (!may_be_compacted(placement, time)) owed.push_back(placement);
+    if (!may_be_compacted(placement, time)) meant.push_back(placement);
   }
+  return meant;
+}
+
+std::vector<Placement> LogView::owed_between(Offset from, Offset until, bool is_read_committed,
+                                             Time time) const {
+  std::vector<Placement> owed = meant_for_reading(from, until, is_read_committed, time);
   if (owed.empty()) return owed;
   const Offset first_kept = removable_below(time);
   std::erase_if(owed, [&](const Placement& placement) { return placement.offset < first_kept; });
   return owed;
+}
+
+std::vector<Placement> LogView::owed_to(const Reading& reading, Offset from, Offset until,
+                                        Time time) const {
+  const auto forbids_gaps = [&](const Subscription& one) {
+    return one.claims_no_gaps && one.topic == key.name && one.covers(reading);
+  };
+  if (std::ranges::any_of(history.subscriptions, forbids_gaps)) {
+    return meant_for_reading(from, until, reading.is_read_committed, time);
+  }
+  return owed_between(from, until, reading.is_read_committed, time);
 }
 
 const ReadBack* LogView::final_read(bool is_read_committed) const {
@@ -301,11 +318,13 @@ std::string count_of(std::int64_t count, std::string_view noun) {
 }
 
 Event describe_sighting(const LogView& view, const Placement& placement) {
+  const bool is_hasty = placement.acknowledged && placement.committed_at != placement.first_seen;
   return {
       placement.first_seen,
-      fmt::format("record {} of {} is {} at offset {} of {}", placement.record,
+      fmt::format("record {} of {} is {} at offset {} of {}{}", placement.record,
                   view.history.name_of_producer(view.history.find(placement.record)->producer),
-                  placement.acknowledged ? "acknowledged" : "read", placement.offset, view.name)};
+                  placement.acknowledged ? "acknowledged" : "read", placement.offset, view.name,
+                  is_hasty ? " by the leader alone, because acks=1" : "")};
 }
 
 }  // namespace reprise::sim

@@ -54,6 +54,9 @@ class LogView {
   // Those that such a reader may not pass over at that time.
   std::vector<Placement> owed_between(Offset from, Offset until, bool is_read_committed,
                                       Time time) const;
+  // The same for one pass. If its reader claims to leave no gaps, what was deleted is owed too.
+  std::vector<Placement> owed_to(const Reading& reading, Offset from, Offset until,
+                                 Time time) const;
   // Whether a leader that had begun by then lacked the committed record at that offset, or one
   // before it. That is a lost-write, and what follows from it is no anomaly of its own.
   bool was_rewound(Offset offset, Time time) const;
@@ -72,6 +75,8 @@ class LogView {
  private:
   void gather_placements();
   void gather_versions();
+  std::vector<Placement> meant_for_reading(Offset from, Offset until, bool is_read_committed,
+                                           Time time) const;
   bool is_displaced(const Placement& placement, Time time) const;
   void mark_losses();
   void mark_undone();

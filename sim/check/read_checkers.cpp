@@ -112,7 +112,7 @@ void check_poll_skips(const LogView& view, Findings& findings) {
   for_each_jump(view, [&](const Step& step) {
     if (step.received < step.expected) return;
     const std::vector<Placement> skipped =
-        view.owed_between(step.expected, step.received, step.reading.is_read_committed, step.at);
+        view.owed_to(step.reading, step.expected, step.received, step.at);
     if (skipped.empty()) return;
     findings.add(
         {AnomalyKind::poll_skip, std::ssize(skipped),

@@ -50,7 +50,9 @@ void Cluster::add_node(NodeId id, const ClusterOptions& options) {
 }
 
 void Cluster::keep_node(const Env& env, Actor& self, const BrokerSettings& settings) {
-  if (!started_.insert(settings.node_id).second) note(self.name() + " starts again");
+  if (!started_.insert(settings.node_id).second) {
+    note(self.name() + " starts again", Event::Role::remedy);
+  }
   while (play_node(env, self, settings)) {
     if (!self.pause(env, restart_delay)) return;
   }

@@ -95,7 +95,9 @@ class Cluster {
   std::vector<NodeId> ids_of(const std::vector<Actor*>& actors);
 
   // Adds a sentence to the story.
-  void note(std::string text) { history_.events.push_back({world_.now(), std::move(text)}); }
+  void note(std::string text, Event::Role role = Event::Role::fault) {
+    history_.events.push_back({world_.now(), std::move(text), "", role});
+  }
 
  private:
   struct DiskFaults {

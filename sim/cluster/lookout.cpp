@@ -57,7 +57,7 @@ void Lookout::hear(Time now, NodeId id, const Fact& fact) {
   controller_epoch_ = fact.epoch;
   if (nodes_.size() == 1) return;
   history_.events.push_back(
-      {now, fmt::format("the quorum elects {}, epoch {}", shape_.name_of(id), fact.epoch)});
+      {now, fmt::format("the quorum elects {}, epoch {}", shape_.name_of(id), fact.epoch), history_.name_of(fact.partition), Event::Role::election});
 }
 
 void Lookout::follow_log(Time now, NodeId id, const Fact& fact) {
@@ -69,7 +69,7 @@ void Lookout::follow_log(Time now, NodeId id, const Fact& fact) {
   }
   const std::string log = history_.name_of(fact.partition);
   if (const auto sentence = narrate_fact(shape_.name_of(id), log, fact, end)) {
-    history_.events.push_back({now, *sentence, log});
+    history_.events.push_back({now, *sentence, log, Event::Role::loss});
   }
   const bool is_blow = fact.kind == Fact::Kind::damaged || fact.kind == Fact::Kind::created;
   if (is_blow && fact.partition == history_.metadata_log && !votes(id)) {
@@ -104,6 +104,7 @@ void Lookout::adopt(Time now, const Broker& broker) {
   }
   for (const auto& [name, topic] : broker.image().topics()) {
     const TopicImage* known = image_.topic(topic.id);
+    note_appointments(now, known, topic);
     if (known != nullptr && known->settings == topic.settings) continue;
     history_.topic_names[topic.id] = name;
     const TopicSettings settings = resolve_topic_settings(broker.layers_under(topic.settings));
@@ -111,6 +112,15 @@ void Lookout::adopt(Time now, const Broker& broker) {
   }
   image_ = broker.image();
   image_end_ = broker.image_end();
+}
+
+void Lookout::note_appointments(Time now, const TopicImage* before, const TopicImage& after) {
+  for (std::int32_t index = 0; const PartitionState* state = after.partition(index); ++index) {
+    const PartitionState* old = before == nullptr ? nullptr : before->partition(index);
+    if (old != nullptr && *old == *state) continue;
+    history_.appointments.push_back(
+        {now, {after.id, index}, state->leader, state->leader_epoch, state->replicas, state->isr});
+  }
 }
 
 void Lookout::follow_seat(Time now, NodeId id) {

@@ -63,6 +63,7 @@ class Lookout {
 
   void follow_log(Time now, NodeId id, const Fact& fact);
   void adopt(Time now, const Broker& broker);
+  void note_appointments(Time now, const TopicImage* before, const TopicImage& after);
   void follow_seat(Time now, NodeId id);
 
   const Shape& shape_;

@@ -77,9 +77,13 @@ void narrate_topic(Time now, const TopicImage* before, const TopicImage& after,
           {now, fmt::format("{} is created on {}", log, list_brokers(state->replicas)), log});
       continue;
     }
-    for (const auto narrate : {narrate_leader, narrate_isr, narrate_move}) {
-      if (const auto sentence = narrate(log, *old, *state)) events.push_back({now, *sentence, log});
-    }
+    const auto tell = [&](const std::optional<std::string>& sentence, Event::Role role) {
+      if (sentence) events.push_back({now, *sentence, log, role});
+    };
+    const bool shrinks = !all_but(old->isr, state->isr).empty();
+    tell(narrate_leader(log, *old, *state), Event::Role::election);
+    tell(narrate_isr(log, *old, *state), shrinks ? Event::Role::shrinkage : Event::Role::routine);
+    tell(narrate_move(log, *old, *state), Event::Role::routine);
   }
 }
 

@@ -78,6 +78,7 @@ void Nemesis::strike(const Fault& fault, Actor* event_node) {
 // Nothing, as long as there is nothing to strike.
 std::optional<Spell> Nemesis::aim(const Fault& fault, const Cast& cast) {
   Spell spell{.fault = fault, .from = world_.now()};
+  spell.place = static_cast<std::size_t>(&fault - plan_.faults.data());
   if (is_operators(fault.kind)) return spell;
 
   std::vector<Target> targets{fault.target};
@@ -101,7 +102,7 @@ void Nemesis::begin(Spell spell) {
   const std::size_t index = spells_.size();
   const Fault& fault = spells_.emplace_back(std::move(spell)).fault;
   world_.record("fault", static_cast<int>(fault.kind));
-  if (!strikes_requests(fault.kind)) ++fired_;
+  if (!strikes_requests(fault.kind)) spells_[index].fired_at = world_.now();
   end_calm();
   in_force_[index] = bring_about(index);
   if (on_change) on_change();
@@ -122,7 +123,7 @@ Remedy Nemesis::bring_about(std::size_t index) {
   if (strikes_requests(kind)) {
     return strike_requests(cluster_, spell,
                            {.latest_release = plan_.duration,
-                            .on_first_catch = [this] { ++fired_; },
+                            .on_first_catch = [this, index] { spells_[index].fired_at = world_.now(); },
                             .on_spent = [this, index] { lift(index); }});
   }
   if (kind == FaultKind::add_broker) {
@@ -157,6 +158,20 @@ void Nemesis::heal() {
 void Nemesis::end_calm() {
   if (in_force_.empty()) cluster_.history().calms.push_back({calm_since_, world_.now()});
   calm_since_ = world_.now();
+}
+
+std::vector<Strike> Nemesis::strikes() const {
+  std::vector<Strike> fired;
+  for (const Spell& spell : spells_) {
+    if (!spell.fired_at) continue;
+    Strike strike{.place = spell.place,
+                  .kind = std::string{name_of(spell.fault.kind)},
+                  .from = *spell.fired_at,
+                  .until = spell.until.value_or(world_.now())};
+    for (const Actor* victim : spell.struck) strike.victims.push_back(victim->name());
+    fired.push_back(std::move(strike));
+  }
+  return fired;
 }
 
 bool Nemesis::is_impaired(const Actor& actor) const {

@@ -24,7 +24,7 @@ class Nemesis {
   void end_calm();
 
   // Not those that were skipped, that still wait for a target, or that have caught no request.
-  std::int64_t faults_fired() const { return fired_; }
+  std::vector<Strike> strikes() const;
   // In the order in which they began.
   const std::deque<Spell>& spells() const { return spells_; }
   // Whether it is down or stopping, or struck by anything but a fault that can_talk() tells of.
@@ -53,7 +53,6 @@ class Nemesis {
   std::deque<Spell> spells_;
   std::map<std::size_t, Remedy> in_force_;  // By their places in `spells_`.
   Actors late_brokers_;
-  std::int64_t fired_ = 0;
   Time calm_since_{};
   bool healed_ = false;
 };

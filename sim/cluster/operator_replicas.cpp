@@ -120,7 +120,7 @@ Result<void> Operator::look_after_moves() {
     throttled_topics_.erase(topic.name);
   }
   if (moving) return Error{ErrorCode::reassignment_in_progress, "replicas are moving"};
-  cluster_.note("no replicas are moving any more");
+  cluster_.note("no replicas are moving any more", Event::Role::remedy);
   return {};
 }
 

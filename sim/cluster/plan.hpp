@@ -30,6 +30,7 @@ struct ProducerPlan {
   std::int64_t size = 100;
   std::int64_t large_size = 0;
   std::int64_t large_one_in = 500;
+  Duration start{};  // It sends nothing before then.
   std::optional<Duration> lifetime;  // After which a new producer takes its place.
   SettingValues config;
 
@@ -54,6 +55,9 @@ struct ConsumerPlan {
   Duration work{};  // The mean time that it takes over what one poll gives it.
   std::optional<Duration> lifetime;
   bool claims_exactly_once = false;
+  bool hangs = false;  // As it gives up partitions, while its heartbeats go on.
+
+  bool claims_no_gaps = false;
 };
 
 // A member of a group that writes one record for each that it reads, and commits both together.
@@ -156,6 +160,10 @@ inline constexpr auto fault_names = std::to_array<std::string_view>(
      "slow-disk",      "disk-full",      "disk-error",   "clock-skew",    "clock-jump",
      "add-partitions", "recreate-topic", "trim",         "alter-config",  "reassign",
      "elect"});
+
+constexpr std::string_view name_of(FaultKind kind) {
+  return fault_names[static_cast<std::size_t>(kind)];
+}
 
 constexpr bool takes_down(FaultKind kind) {
   return kind <= FaultKind::corrupt;

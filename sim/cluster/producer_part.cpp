@@ -31,6 +31,8 @@ void produce_for_a_lifetime(const Env& env, RecordingProducer& producer, const P
 Actor::Part producer_part(Cluster& cluster, const ProducerPlan& plan, int index) {
   const auto settings = producer_settings(cluster.client_config(plan.config)).value();
   return [&cluster, plan, settings, index](const Env& env, Actor& self) {
+    const Duration until_start = plan.start - cluster.world().now();
+    if (until_start > Duration::zero()) self.pause(env, until_start);
     while (!self.stop_asked()) {
       RecordingProducer producer{env, cluster, plan, settings, index};
       produce_for_a_lifetime(env, producer, plan, self);

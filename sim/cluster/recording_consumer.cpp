@@ -36,17 +36,25 @@ void RecordingConsumer::join() {
   };
   const auto revoked = [this](const Partitions& partitions) {
     if (on_revoked) on_revoked();
+    if (plan_.hangs) hang();
     tell("gives up", partitions);
   };
   const auto lost = [this](const Partitions& partitions) { tell("has lost", partitions); };
   consumer_.subscribe({plan_.topic}, {assigned, revoked, lost}).value();
 }
 
+// This is within a poll, so the client sees no reason to leave its group.
+void RecordingConsumer::hang() {
+  if (self_.stop_asked()) return;
+  cluster_.note(self_.name() + " hangs in a rebalance, and its heartbeats go on");
+  while (!self_.stop_asked()) self_.pause(env_, std::chrono::hours{1});
+}
+
 void RecordingConsumer::tell(std::string_view verb, const Partitions& partitions) {
   for (const TopicPartition& partition : partitions) {
     const std::string log = to_string(partition);
     cluster_.history().events.push_back(
-        {now(), fmt::format("{} {} {}", self_.name(), verb, log), log});
+        {now(), fmt::format("{} {} {}", self_.name(), verb, log), log, Event::Role::election});
   }
 }
 

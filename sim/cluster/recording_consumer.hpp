@@ -50,6 +50,7 @@ class RecordingConsumer {
 
   Time now() const { return cluster_.world().now(); }
   void join();
+  void hang();
   void tell(std::string_view verb, const Partitions& partitions);
   void start_over(const Partitions& partitions);
   Portion note_poll(const client::PolledRecords& polled);

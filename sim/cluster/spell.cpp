@@ -10,7 +10,7 @@ namespace reprise::sim {
 
 Remedy all_of(Cluster& cluster, std::vector<Remedy> remedies, std::string sentence) {
   return [&cluster, remedies = std::move(remedies), sentence = std::move(sentence)] {
-    if (!sentence.empty()) cluster.note(sentence);
+    if (!sentence.empty()) cluster.note(sentence, Event::Role::remedy);
     for (const Remedy& remedy : remedies) remedy();
   };
 }

@@ -19,6 +19,8 @@ struct Spell {
   std::vector<Actors> groups;  // Of a partition.
   Time from{};
   std::optional<Time> until;  // Empty while it is in force.
+  std::size_t place = 0;  // Among the plan's faults.
+  std::optional<Time> fired_at;  // One of requests fires with its first catch.
 };
 
 // Each of these brings a spell about and tells the story of it, as does the Remedy of its end.

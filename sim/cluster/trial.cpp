@@ -39,7 +39,8 @@ Subscription subscription_of(const std::string& reader, const ConsumerPlan& plan
           .topic = plan.topic,
           .group = plan.group.value_or(""),
           .is_read_committed = consumer_settings(plan.config, plan.group)->reads_committed,
-          .claims_exactly_once = plan.claims_exactly_once};
+          .claims_exactly_once = plan.claims_exactly_once,
+          .claims_no_gaps = plan.claims_no_gaps};
 }
 
 class Stage {
@@ -81,9 +82,9 @@ class Stage {
     }
     nemesis_.end_calm();
     obligations_.end_all();
+    history_.strikes = nemesis_.strikes();
     Trial trial{.trace_hash = world_.trace_hash(),
                 .simulated = world_.now(),
-                .faults_fired = nemesis_.faults_fired(),
                 .branches = world_.probes().counts()};
     world_.stop();
     trial.history = std::move(history_);

@@ -20,7 +20,6 @@ struct Trial {
   History history;
   std::uint64_t trace_hash = 0;
   Duration simulated{};
-  std::int64_t faults_fired = 0;
   SeededProbes::Counts branches;
 };
 

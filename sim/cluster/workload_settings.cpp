@@ -16,6 +16,18 @@ BrokerSettings settings_of_a_node(const Plan& plan) {
   return load_node_settings(shape_of(plan), NodeId{1}, plan.config)->settings;
 }
 
+// A group waits for a member that hangs as long as the most patient of its members asks.
+Time hanging_time(const Plan& plan, const std::optional<std::string>& group) {
+  Time longest{};
+  bool one_hangs = false;
+  for (const ConsumerPlan& member : plan.consumers) {
+    if (member.group != group) continue;
+    longest = std::max<Time>(longest, consumer_settings(member.config, group)->max_poll_interval);
+    one_hangs = one_hangs || member.hangs;
+  }
+  return one_hangs ? longest : Time{};
+}
+
 }  // namespace
 
 Result<client::ProducerSettings> producer_settings(SettingValues config) {
@@ -49,7 +61,8 @@ Time rebalance_time(const Plan& plan, const ConsumerPlan& member) {
   const bool is_classic = own.protocol == client::GroupProtocol::classic;
   const Time session = is_classic ? own.session_timeout : groups.consumer_session_timeout;
   const Time heartbeat = is_classic ? own.heartbeat_interval : groups.consumer_heartbeat_interval;
-  return 2 * session + 3 * heartbeat + 2 * groups.initial_rebalance_delay + 4 * member.work;
+  return 2 * session + 3 * heartbeat + 2 * groups.initial_rebalance_delay + 4 * member.work +
+         hanging_time(plan, member.group);
 }
 
 }  // namespace reprise::sim

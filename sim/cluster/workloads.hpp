@@ -25,7 +25,7 @@ Result<client::ConsumerSettings> consumer_settings(SettingValues config,
 
 // How long a transaction that its producer has left may stay open. Zero if the plan has none.
 Time transaction_time(const Plan& plan);
-// How long the group may wait for a member that is gone, and then for the others.
+// How long the group may wait for a member that is gone or hangs, and then for the others.
 Time rebalance_time(const Plan& plan, const ConsumerPlan& member);
 
 }  // namespace reprise::sim

@@ -23,7 +23,7 @@ void refuse_without(const Section& section, std::string_view lacking,
 }
 
 ProducerPlan read_producer(const Section& section, const Plan& plan) {
-  section.allow_only({"topic", "rate", "burst", "size", "large_size", "large_one_in", "lifetime",
+  section.allow_only({"topic", "rate", "burst", "size", "large_size", "large_one_in", "start", "lifetime",
                       "keys", "tombstone_one_in", "hold", "abort_one_in", "late_requests",
                       "config"});
   ProducerPlan producer{read_topic_name(section, plan)};
@@ -33,6 +33,7 @@ ProducerPlan read_producer(const Section& section, const Plan& plan) {
   producer.large_size = section.integer("large_size", 0, largest_record).value_or(0);
   producer.large_one_in =
       section.integer("large_one_in", 1, longest_odds).value_or(producer.large_one_in);
+  producer.start = section.duration("start", {}, plan.duration).value_or(Duration{});
   producer.lifetime = section.duration("lifetime", shortest_time, longest_run);
   producer.config = read_config(section, "config", client::check_producer_setting);
   section.accept("config", producer_settings(producer.config));
@@ -68,10 +69,13 @@ bool commits_automatically(const ConsumerPlan& consumer) {
 }
 
 ConsumerPlan read_consumer(const Section& section, const Plan& plan) {
-  section.allow_only({"topic", "group", "commit", "work", "lifetime", "exactly_once", "config"});
+  section.allow_only({"topic", "group", "commit", "work", "lifetime", "exactly_once", "no_gaps",
+                      "hangs", "config"});
   ConsumerPlan consumer{read_topic_name(section, plan)};
   read_membership(section, "config", consumer);
-  if (!consumer.group) refuse_without(section, "a group", {"commit", "work", "exactly_once"});
+  if (!consumer.group) {
+    refuse_without(section, "a group", {"commit", "work", "exactly_once", "hangs"});
+  }
 
   constexpr auto timings = std::to_array<std::string_view>({"after", "before"});
   const std::string timing = section.text("commit").value_or("after");
@@ -81,6 +85,8 @@ ConsumerPlan read_consumer(const Section& section, const Plan& plan) {
     section.complain_at("commit", "enable.auto.commit commits after the work: remove one of them");
   }
   consumer.claims_exactly_once = section.flag("exactly_once").value_or(false);
+  consumer.claims_no_gaps = section.flag("no_gaps").value_or(false);
+  consumer.hangs = section.flag("hangs").value_or(false);
   return consumer;
 }
 
@@ -130,13 +136,14 @@ void check_fellow_members(const Section& section, const Plan& plan) {
   if (!newest.group || *first == &newest) return;
   const bool joins_consumers =
       !plan.pipelines.empty() && first - all.begin() < std::ssize(plan.consumers);
-  if (!joins_consumers && (*first)->claims_exactly_once == newest.claims_exactly_once &&
-      reads_committed(**first) == reads_committed(newest)) {
+  const bool claims_the_same = (*first)->claims_exactly_once == newest.claims_exactly_once &&
+                               (*first)->claims_no_gaps == newest.claims_no_gaps;
+  if (!joins_consumers && claims_the_same && reads_committed(**first) == reads_committed(newest)) {
     return;
   }
   section.complain_at("group",
                       fmt::format("the members of {} must all be consumers or all pipelines, "
-                                  "and agree on exactly_once and isolation.level",
+                                  "and agree on exactly_once, no_gaps and isolation.level",
                                   quote(*newest.group)));
 }
 

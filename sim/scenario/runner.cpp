@@ -6,32 +6,10 @@
 #include <fmt/core.h>
 
 #include "sim/check/checkers.hpp"
+#include "sim/scenario/story.hpp"
 
 namespace reprise::sim {
 namespace {
-
-// The cause of an anomaly mostly lies just before its first moment, or soon after.
-std::vector<Event> tell_story(const Anomaly& anomaly, std::vector<Event> events) {
-  constexpr std::ptrdiff_t most_before = 5;
-  constexpr std::ptrdiff_t most_between = 10;
-  if (anomaly.moments.empty()) return {};
-  std::erase_if(events, [&](const Event& event) {
-    return !anomaly.log.empty() && !event.log.empty() && event.log != anomaly.log;
-  });
-  const auto first = std::ranges::lower_bound(events, anomaly.moments.front().at, {}, &Event::at);
-  const auto end = std::ranges::upper_bound(events, anomaly.moments.back().at, {}, &Event::at);
-
-  std::vector<Event> causes{first - std::min(most_before, first - events.begin()),
-                            first + std::min(most_between, end - first)};
-  if (const std::ptrdiff_t untold = end - first - most_between; untold > 0) {
-    causes.push_back(
-        {first[most_between].at, fmt::format("({} left out)", count_of(untold, "event"))});
-  }
-  std::vector<Event> story;
-  std::ranges::merge(causes, anomaly.moments, std::back_inserter(story), {}, &Event::at,
-                     &Event::at);
-  return story;
-}
 
 std::int64_t count_consumed(const History& history) {
   std::int64_t records = 0;
@@ -48,6 +26,21 @@ std::int64_t count_consumed(const History& history) {
   return records;
 }
 
+// For each record: how long until it, or a later one, was acknowledged for its partition.
+Duration longest_stall(const History& history) {
+  Duration longest{};
+  std::map<TopicPartition, Time> next_acknowledgement;
+  for (auto send = history.sends.rbegin(); send != history.sends.rend(); ++send) {
+    if (send->partition < 0) continue;
+    const TopicPartition partition{send->topic, send->partition};
+    Time& next = next_acknowledgement.emplace(partition, Time::max()).first->second;
+    if (send->outcome == Outcome::acknowledged) next = std::min(next, send->answered_at);
+    const Time end = next == Time::max() ? send->answered_at : next;
+    longest = std::max(longest, end - send->at);
+  }
+  return longest;
+}
+
 // A run that put nothing to the test has not passed one.
 std::vector<std::string> find_unmet(const Scenario& scenario, const RunResult& result) {
   std::vector<std::string> unmet;
@@ -56,11 +49,11 @@ std::vector<std::string> find_unmet(const Scenario& scenario, const RunResult& r
       unmet.push_back(fmt::format("expected {}, and saw none", name_of(kind)));
     }
   }
-  if (!result.findings.empty()) return unmet;
+  if (!std::ranges::all_of(result.findings, &Finding::expected)) return unmet;
   if (!scenario.plan.faults.empty() && result.faults == 0) {
     unmet.emplace_back("no fault ever fired");
   }
-  if (!scenario.plan.producers.empty() && result.acknowledged == 0) {
+  if (!scenario.plan.producers.empty() && result.acknowledged == 0 && result.findings.empty()) {
     unmet.emplace_back("no record was ever acknowledged");
   }
   return unmet;
@@ -77,6 +70,12 @@ bool RunResult::shows(AnomalyKind kind) const {
                              [&](const Finding& one) { return one.anomaly.kind == kind; });
 }
 
+const Finding* RunResult::gravest() const {
+  const auto unexpected = std::ranges::find(findings, false, &Finding::expected);
+  if (unexpected != findings.end()) return &*unexpected;
+  return findings.empty() ? nullptr : &findings.front();
+}
+
 RunResult run_scenario(const Scenario& scenario, const TrialOptions& options) {
   Trial trial = run_trial(expand(scenario, options.seed).plan, options);
   const History& history = trial.history;
@@ -91,13 +90,14 @@ RunResult run_scenario(const Scenario& scenario, const TrialOptions& options) {
       .transactions = std::ranges::count_if(
           history.transactions,
           [](const Transaction& one) { return one.committed_at.has_value(); }),
-      .faults = trial.faults_fired,
+      .faults = std::ssize(history.strikes),
+      .longest_stall = longest_stall(history),
       .branches = std::move(trial.branches)};
   for (const Anomaly& anomaly : check(history)) {
     const bool expected = std::ranges::count(scenario.expect, anomaly.kind) > 0;
-    result.findings.push_back({anomaly, expected, tell_story(anomaly, history.events)});
+    result.findings.push_back({anomaly, expected, tell_story(anomaly, history)});
   }
-  result.story = std::move(trial.history.events);
+  result.history = std::move(trial.history);
   result.unmet = find_unmet(scenario, result);
   return result;
 }

@@ -12,7 +12,7 @@ namespace reprise::sim {
 struct Finding {
   Anomaly anomaly;
   bool expected = false;
-  std::vector<Event> story;  // Its moments, and the faults among them.
+  std::vector<Event> story;  // Its moments, and the few events that explain them.
 };
 
 struct RunResult {
@@ -25,13 +25,16 @@ struct RunResult {
   std::int64_t redelivered = 0;   // To members of groups.
   std::int64_t transactions = 0;  // That committed.
   std::int64_t faults = 0;
+  Duration longest_stall{};  // Of the writes to any partition.
   SeededProbes::Counts branches;
-  std::vector<Event> story;  // All of it.
+  History history;
   std::vector<Finding> findings;
   std::vector<std::string> unmet;  // What the scenario called for, and did not get.
 
   bool passed() const;
   bool shows(AnomalyKind kind) const;
+  // One that was not expected, if there is any. Null if there is none at all.
+  const Finding* gravest() const;
 };
 
 // Expands the scenario from the options' seed, plays it, and judges the history.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -38,6 +39,7 @@ struct Scenario {
   Plan plan;
   std::vector<AnomalyKind> expect;
   std::optional<Proof> proves;
+  std::vector<std::string> cure;  // Overrides under which it shows no anomaly.
   std::optional<Chaos> chaos;
   std::vector<std::string> notices;  // What it asks for that has no effect.
 };
@@ -46,8 +48,17 @@ struct Scenario {
 Result<Scenario> read_scenario(std::string_view name, std::string_view text,
                                std::span<const std::string> overrides = {});
 
+// The lines of the comments in a scenario's text.
+struct Remarks {
+  std::vector<std::string> at_top;
+  std::map<std::size_t, std::string> on_faults;  // By their places.
+};
+
 // Text that reads back as the same scenario, which must have no [chaos].
-std::string write_scenario(const Scenario& scenario);
+std::string write_scenario(const Scenario& scenario, const Remarks& remarks = {});
+
+// The overrides that apply its [cure], and then expect nothing.
+std::vector<std::string> overrides_to_cure(const Scenario& scenario);
 
 // The same scenario with no [chaos], but with the shape, settings and faults that the seed draws.
 Scenario expand(Scenario scenario, std::uint64_t seed);

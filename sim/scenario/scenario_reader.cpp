@@ -40,6 +40,18 @@ Proof read_proof(const Section& section) {
   return proof;
 }
 
+// Only the paths are checked here. The values are, once the cure is applied.
+std::vector<std::string> read_cure(const Section& section, Value document) {
+  section.allow_only({"set"});
+  section.require("set", R"(["producer.config.acks=all"])");
+  std::vector<std::string> overrides = section.words("set");
+  for (const std::string& assignment : overrides) {
+    const Result<void> applied = apply_override(document, assignment);
+    if (!applied) section.complain_at("set", applied.error().message);
+  }
+  return overrides;
+}
+
 bool leaves_shape_open(const Section& root, const Plan& plan) {
   const std::optional<Section> cluster = root.table("cluster");
   const auto is_given = [&](std::string_view key) { return cluster && cluster->has(key); };
@@ -80,6 +92,12 @@ Chaos read_chaos(const Section& section, const Plan& plan) {
 
 }  // namespace
 
+std::vector<std::string> overrides_to_cure(const Scenario& scenario) {
+  std::vector<std::string> overrides = scenario.cure;
+  overrides.emplace_back("expect=[]");
+  return overrides;
+}
+
 Result<Scenario> read_scenario(std::string_view name, std::string_view text,
                                std::span<const std::string> overrides) {
   Value document = TRY(parse_document(text, name));
@@ -93,7 +111,7 @@ Result<Scenario> read_scenario(std::string_view name, std::string_view text,
     root.complain_at(key, fmt::format("{} is for `sim serve`, which is not built yet", key));
   }
   root.allow_only({"version", "description", "duration", "seed", "expect", "cluster", "topic",
-                   "producer", "consumer", "pipeline", "auditor", "fault", "chaos", "proves"});
+                   "producer", "consumer", "pipeline", "auditor", "fault", "chaos", "proves", "cure"});
   root.require("version", "1");
 
   Scenario scenario{.name = std::string{name},
@@ -102,6 +120,7 @@ Result<Scenario> read_scenario(std::string_view name, std::string_view text,
                     .expect = read_expectations(root)};
   read_plan(root, scenario);
   if (const auto proves = root.table("proves")) scenario.proves = read_proof(*proves);
+  if (const auto cure = root.table("cure")) scenario.cure = read_cure(*cure, document);
   if (const auto chaos = root.table("chaos")) {
     scenario.chaos = read_chaos(*chaos, scenario.plan);
     scenario.chaos->draws_shape =

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/text.hpp"
 #include "sim/scenario/fault_keys.hpp"
 #include "sim/scenario/scenario.hpp"
 #include "sim/scenario/words.hpp"
@@ -44,6 +45,20 @@ std::string toml_item(const std::vector<T>& items) {
 class TomlText {
  public:
   void heading(std::string_view title) { text_ += fmt::format("\n{}\n", title); }
+
+  void heading(std::string_view title, std::string_view remark) {
+    text_ += '\n';
+    comment(remark);
+    text_ += fmt::format("{}\n", title);
+  }
+  void comment(std::string_view remark) {
+    text_ += remark.empty() ? "#\n" : fmt::format("# {}\n", printable(remark));
+  }
+
+  template <class T>
+  void put_unless(std::string_view key, const T& value, const T& usual) {
+    if (value != usual) put(key, value);
+  }
 
   void put(std::string_view key, std::string_view text) { line(key, toml_string(text)); }
   void put(std::string_view key, std::int64_t number) { line(key, fmt::to_string(number)); }
@@ -99,8 +114,9 @@ void write_producer(TomlText& out, const ProducerPlan& producer) {
   out.heading("[[producer]]");
   out.put("topic", producer.topic);
   out.put("rate", producer.rate);
-  out.put("burst", producer.burst);
-  out.put("size", producer.size);
+  out.put_unless("burst", producer.burst, ProducerPlan{}.burst);
+  out.put_unless("size", producer.size, ProducerPlan{}.size);
+  out.put_unless("start", producer.start, Duration{});
   if (producer.large_size > 0) {
     out.put("large_size", producer.large_size);
     out.put("large_one_in", producer.large_one_in);
@@ -128,6 +144,8 @@ void write_consumer(TomlText& out, const ConsumerPlan& consumer) {
   }
   out.put("lifetime", consumer.lifetime);
   out.put_flag("exactly_once", consumer.claims_exactly_once);
+  out.put_flag("no_gaps", consumer.claims_no_gaps);
+  out.put_flag("hangs", consumer.hangs);
   out.put("config", consumer.config);
 }
 
@@ -198,11 +216,10 @@ void write_parameters(TomlText& out, const Fault& fault) {
 }
 
 void write_fault(TomlText& out, const Fault& fault) {
-  out.heading("[[fault]]");
   out.put("at", fault.at);
   out.put("on", fault.on);
   if (fault.after > Duration::zero()) out.put("after", fault.after);
-  out.put("do", fault_names[static_cast<std::size_t>(fault.kind)]);
+  out.put("do", name_of(fault.kind));
   if (!is_operators(fault.kind) && fault.groups.empty()) out.put("target", name_of(fault.target));
   write_parameters(out, fault);
   out.put_flag("guarded", fault.guarded);
@@ -210,10 +227,11 @@ void write_fault(TomlText& out, const Fault& fault) {
 
 }  // namespace
 
-std::string write_scenario(const Scenario& scenario) {
+std::string write_scenario(const Scenario& scenario, const Remarks& remarks) {
   invariant(!scenario.chaos, "chaos is expanded before it is written");
   const Plan& plan = scenario.plan;
   TomlText out;
+  for (const std::string& line : remarks.at_top) out.comment(line);
   out.put("version", scenario_version);
   out.put("description", scenario.description);
   out.put("duration", plan.duration);
@@ -227,6 +245,10 @@ std::string write_scenario(const Scenario& scenario) {
     out.heading("[proves]");
     out.put_list("without", scenario.proves->without);
     out.put_list("expect", scenario.proves->expect);
+  }
+  if (!scenario.cure.empty()) {
+    out.heading("[cure]");
+    out.put_list("set", scenario.cure);
   }
 
   out.heading("[cluster]");
@@ -243,7 +265,15 @@ std::string write_scenario(const Scenario& scenario) {
     out.put("config", topic.config);
   }
   write_clients(out, plan);
-  for (const Fault& fault : plan.faults) write_fault(out, fault);
+  for (std::size_t place = 0; place < plan.faults.size(); ++place) {
+    const auto remark = remarks.on_faults.find(place);
+    if (remark == remarks.on_faults.end()) {
+      out.heading("[[fault]]");
+    } else {
+      out.heading("[[fault]]", remark->second);
+    }
+    write_fault(out, plan.faults[place]);
+  }
   return out.text();
 }
 

@@ -1,4 +1,7 @@
 reprise_test(world sim_world)
 reprise_test(check sim_check)
 reprise_test(cluster sim_cluster)
-reprise_test(scenario sim_scenario)
+reprise_test(scenario sim_report)
+reprise_test(report sim_report nlohmann_json::nlohmann_json)
+reprise_test(shrink sim_shrink)
+reprise_test(inquiry sim_inquiry)

@@ -192,6 +192,15 @@ TEST_F(Checkers, ATrimExcusesASkipOnlyAfterwards) {
   EXPECT_THAT(found(), ElementsAre("poll-skip"));
 }
 
+TEST_F(Checkers, RetentionExcusesNoSkipOfAConsumerThatClaimsNoGaps) {
+  polls().erase(polls().begin() + 2);
+  start_log_at(3);
+  history.retention["orders"].time = 1ms;
+  EXPECT_THAT(found(), IsEmpty());
+  history.subscriptions[0].claims_no_gaps = true;
+  EXPECT_THAT(found(), ElementsAre("poll-skip"));
+}
+
 TEST_F(Checkers, NonmonotonicPoll) {
   polls().push_back({9s, {entry(4, 4)}});
   EXPECT_THAT(found(), ElementsAre("nonmonotonic-poll"));

@@ -96,6 +96,17 @@ TEST_F(GroupCheckers, AndNoLaterThanItsGroupHasRead) {
   EXPECT_THAT(check(history)[1].detail, HasSubstr("group billing never received 1 record"));
 }
 
+TEST_F(GroupCheckers, RetentionExcusesNoGapOfAGroupThatClaimsToHaveNone) {
+  history.retention["orders"].time = 1s;
+  now += 10s;
+  process({3});
+  end_with({3});
+  log.read_back->start = Offset{6};
+  EXPECT_THAT(found(), IsEmpty());
+  history.subscriptions[0].claims_no_gaps = true;
+  EXPECT_THAT(found(), ElementsAre("poll-skip"));
+}
+
 TEST_F(GroupCheckers, RedeliveryIsCountedAndIsAnAnomalyOnlyUnderExactlyOnce) {
   process({2});
   process({2, 3});

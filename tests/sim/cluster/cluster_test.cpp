@@ -177,7 +177,7 @@ TEST(Trial, TheOperatorsWorkShowsInTheHistory) {
                                {.kind = FaultKind::trim, .at = 3s, .topic = "orders"}});
   const Trial trial = run_trial(plan, {});
   EXPECT_THAT(check(trial.history), IsEmpty());
-  EXPECT_EQ(trial.faults_fired, 3);
+  EXPECT_EQ(trial.history.strikes.size(), 3);
 
   ASSERT_EQ(trial.history.topics.size(), 2U);
   const Trim& trim = trial.history.trims.at(0);

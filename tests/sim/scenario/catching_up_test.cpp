@@ -31,7 +31,7 @@ bool rejoins_with(std::string_view handicap) {
   const std::string text = std::string{returning_follower}.append(handicap);
   const Scenario scenario = read_scenario("catching-up", text).value();
   const RunResult result = run_scenario(scenario, {});
-  return result.passed() && std::ranges::any_of(result.story, [&](const Event& event) {
+  return result.passed() && std::ranges::any_of(result.history.events, [&](const Event& event) {
            return event.at < scenario.plan.duration &&
                   event.text == "the ISR of orders-0 grows to brokers 1, 2";
          });

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "sim/scenario/report.hpp"
+#include "sim/report/text_report.hpp"
 #include "sim/scenario/runner.hpp"
 
 namespace reprise::sim {
@@ -115,7 +115,7 @@ TEST_P(OneFault, TellsItsStory) {
   EXPECT_TRUE(result.passed()) << report_as_text(result, "");
 
   std::string story;
-  for (const Event& event : result.story) story += event.text + "\n";
+  for (const Event& event : result.history.events) story += event.text + "\n";
   std::size_t place = 0;
   for (const std::string& part : GetParam().story) {
     place = story.find(part, place);

@@ -122,6 +122,8 @@ TEST(ScenarioFile, MistakesAreRefusedWithTheirLineAndTheFix) {
       {"[[consumer]]\nconfig.group.id = \"g\"", "s.toml:5: ", "in place of group.id"},
       {member + "commit = \"befor\"", "s.toml:6: ", "did you mean before?"},
       {member + member + "exactly_once = true", "s.toml:7: ", "agree on exactly_once"},
+      {member + member + "no_gaps = true", "s.toml:7: ", "agree on exactly_once, no_gaps"},
+      {"[[consumer]]\nhangs = true", "s.toml:5: ", "needs a group"},
       {"[[pipeline]]\ngroup = \"g\"\nto = \"orders\"", "s.toml:6: ", "the topic that it reads"},
       {member + fault + "do = \"crash\"\ntarget = \"coordinator:biling\"",
        "s.toml:9: ", "did you mean billing?"},

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "sim/scenario/report.hpp"
+#include "sim/report/json_report.hpp"
+#include "sim/report/text_report.hpp"
 #include "sim/scenario/runner.hpp"
 
 namespace reprise::sim {
@@ -67,6 +68,11 @@ TEST_P(BuiltInStory, PassesAndProvesWhatItClaims) {
   for (std::uint64_t seed = 1; seed <= story_seeds; ++seed) {
     const RunResult result = run_scenario(scenario, {.seed = seed});
     EXPECT_TRUE(result.passed()) << story_of(result);
+    if (!scenario.cure.empty()) {
+      const RunResult cured =
+          run_scenario(built_in(GetParam(), overrides_to_cure(scenario)), {.seed = seed});
+      EXPECT_TRUE(cured.passed()) << story_of(cured);
+    }
     if (!scenario.proves) continue;
 
     Safeguards fewer;
@@ -83,6 +89,24 @@ INSTANTIATE_TEST_SUITE_P(All, BuiltInStory, testing::ValuesIn(story_names()), []
   std::ranges::replace(name, '-', '_');
   return name;
 });
+
+TEST(Library, HasAScenarioNamedForEachSafeguardThatProvesIt) {
+  for (const auto& [safeguard, name, rule] : all_safeguards) {
+    ASSERT_NE(find_built_in(name), nullptr) << name;
+    const std::optional<Proof> proof = built_in(name).proves;
+    EXPECT_THAT(proof.value_or(Proof{}).without, testing::Contains(safeguard)) << name;
+  }
+}
+
+TEST(Library, HasACureForEachAnomalyThatItExpects) {
+  int cures = 0;
+  for (const auto& [name, text] : built_in_scenarios()) {
+    const Scenario scenario = built_in(name);
+    EXPECT_EQ(scenario.cure.empty(), scenario.expect.empty()) << name;
+    if (!scenario.cure.empty()) ++cures;
+  }
+  EXPECT_GE(cures, 10);
+}
 
 TEST(Determinism, ASeedHasOneHistoryWhetherLoggedExpandedOrNeither) {
   const Scenario chaos = built_in("chaos", {"duration=3s"});
@@ -115,7 +139,7 @@ TEST(Verdict, AFaultOfTheScenariosOwnSparesNothing) {
   EXPECT_THAT(story_of(result), HasSubstr("power-cut-no-fsync, seed 1: lost-write: "));
   EXPECT_THAT(story_of(result), HasSubstr("s  broker 1 loses power\n"));
   EXPECT_THAT(story_of(result),
-              testing::EndsWith("replay: reprise sim run power-cut-no-fsync --seed 1\n"));
+              testing::EndsWith("replay: reprise sim run power-cut-no-fsync --seed 1 --report run.html\n"));
   EXPECT_THAT(report_as_json(result, ""), HasSubstr(R"("passed":false)"));
   EXPECT_THAT(report_as_json(result, ""), HasSubstr(R"({"kind":"lost-write","count":)"));
 }

@@ -1,7 +1,7 @@
+#include "sim/report/json_report.hpp"
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
-
-#include "sim/scenario/report.hpp"
 
 namespace reprise::sim {
 namespace {
@@ -23,6 +23,7 @@ Json finding_as_json(const Finding& finding) {
 
 std::string report_as_json(const RunResult& result, std::string_view replay_command) {
   const auto simulated = std::chrono::floor<std::chrono::milliseconds>(result.simulated);
+  const auto stall = std::chrono::floor<std::chrono::milliseconds>(result.longest_stall);
   Json json{{"scenario", result.scenario},
             {"seed", result.seed},
             {"passed", result.passed()},
@@ -33,6 +34,7 @@ std::string report_as_json(const RunResult& result, std::string_view replay_comm
             {"redelivered", result.redelivered},
             {"transactions", result.transactions},
             {"faults", result.faults},
+            {"longest_stall_seconds", std::chrono::duration<double>{stall}.count()},
             {"anomalies", Json::array()},
             {"unmet", result.unmet},
             {"branches", result.branches},

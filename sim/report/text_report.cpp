@@ -1,3 +1,5 @@
+#include "sim/report/text_report.hpp"
+
 #include <algorithm>
 #include <iterator>
 
@@ -5,18 +7,13 @@
 
 #include "core/base/text.hpp"
 #include "sim/check/log_view.hpp"
-#include "sim/scenario/report.hpp"
 
 namespace reprise::sim {
 namespace {
 
 std::string story_as_text(const std::vector<Event>& story) {
   std::string text;
-  for (const auto& [at, sentence, log] : story) {
-    const double seconds = std::chrono::duration<double>{at}.count();
-    const std::string time = at == Time::max() ? "end" : fmt::format("{:.3f}s", seconds);
-    text += fmt::format("{:>9}  {}\n", time, printable(sentence));
-  }
+  for (const std::string& line : lines_of(story)) text += line + '\n';
   return text;
 }
 
@@ -36,21 +33,17 @@ std::string list_counts(const RunResult& result) {
 
 std::string write_report(const RunResult& result, std::string_view replay_command, bool tells_all) {
   const std::string run = fmt::format("{}, seed {}", printable(result.scenario), result.seed);
-  auto told = std::ranges::find(result.findings, false, &Finding::expected);
-  if (told == result.findings.end()) told = result.findings.begin();
-
   std::string text;
   for (const Finding& finding : result.findings) {
-    const Anomaly& anomaly = finding.anomaly;
-    text += fmt::format("{}: {}{}: {}", run, name_of(anomaly.kind),
-                        finding.expected ? ", as expected" : "", printable(anomaly.detail));
-    text += anomaly.count > 1 ? fmt::format(" ({} in all)\n", anomaly.count) : "\n";
-    if (&finding != &*told) continue;
-    text += story_as_text(tells_all ? woven_into(result.story, anomaly.moments) : finding.story);
+    text += fmt::format("{}: {}\n", run, headline_of(finding));
+    if (&finding != result.gravest()) continue;
+    text += story_as_text(tells_all ? woven_into(result.history.events, finding.anomaly.moments)
+                                    : finding.story);
   }
   for (const std::string& unmet : result.unmet) text += fmt::format("{}: {}\n", run, unmet);
-  if (!result.passed()) return text + fmt::format("replay: {}\n", printable(replay_command));
-
+  if (!result.passed()) {
+    return text + fmt::format("replay: {} --report run.html\n", printable(replay_command));
+  }
   return text + fmt::format("{}: passed: {}, {} in {:.1f}s (trace {:016x})\n", run,
                             list_counts(result), count_of(result.faults, "fault"),
                             std::chrono::duration<double>{result.simulated}.count(),
@@ -59,17 +52,36 @@ std::string write_report(const RunResult& result, std::string_view replay_comman
 
 }  // namespace
 
+std::string timestamp_of(Time time) {
+  if (time == Time::max()) return "end";
+  return fmt::format("{:.3f}s", std::chrono::duration<double>{time}.count());
+}
+
+std::vector<std::string> lines_of(const std::vector<Event>& story) {
+  std::vector<std::string> lines;
+  lines.reserve(story.size());
+  for (const Event& event : story) {
+    lines.push_back(fmt::format("{:>9}  {}", timestamp_of(event.at), printable(event.text)));
+  }
+  return lines;
+}
+
+std::string headline_of(const Finding& finding) {
+  const Anomaly& anomaly = finding.anomaly;
+  const std::string total = anomaly.count > 1 ? fmt::format(" ({} in all)", anomaly.count) : "";
+  return fmt::format("{}{}: {}{}", name_of(anomaly.kind), finding.expected ? ", as expected" : "",
+                     printable(anomaly.detail), total);
+}
+
 std::string report_as_text(const RunResult& result, std::string_view replay_command) {
   return write_report(result, replay_command, false);
 }
 
-// A long story would push the anomaly off the screen, so it comes first.
 std::string report_with_story(const RunResult& result, std::string_view replay_command) {
-  constexpr std::size_t screenful = 40;
-  if (!result.findings.empty() && result.story.size() <= screenful) {
-    return write_report(result, replay_command, true);
-  }
-  return story_as_text(result.story) + write_report(result, replay_command, false);
+  constexpr std::size_t quickly_read = 12;
+  const std::vector<Event>& events = result.history.events;
+  if (result.findings.empty()) return story_as_text(events) + report_as_text(result, replay_command);
+  return write_report(result, replay_command, events.size() <= quickly_read);
 }
 
 }  // namespace reprise::sim
