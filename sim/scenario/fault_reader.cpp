@@ -72,10 +72,9 @@ void read_timing(const Section& section, const Plan& plan, Fault& fault) {
 
 Target usual_target(FaultKind kind, const Plan& plan) {
   if (kind == FaultKind::add_broker) return {Target::Kind::broker, plan.brokers};
-  if (plan.topics.empty() || plan.brokers == 1) return {};
-  const TopicPartition first{plan.topics.front().name, 0};
-  if (kind == FaultKind::lag) return {.kind = Target::Kind::follower, .partition = first};
-  return strikes_requests(kind) ? Target{Target::Kind::all} : Target{};
+  if (strikes_requests(kind) && plan.nodes() > 1) return {Target::Kind::all};
+  if (kind != FaultKind::lag || plan.topics.empty() || plan.brokers == 1) return {};
+  return {.kind = Target::Kind::follower, .partition = {plan.topics.front().name, 0}};
 }
 
 void check_target(const Section& section, const Plan& plan, const Fault& fault) {
