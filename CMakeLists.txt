@@ -26,6 +26,7 @@ if(REPRISE_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+set(Boost_USE_STATIC_LIBS ON)  # A switch of fibers then finds its thread's state without a call.
 find_package(Boost 1.81 REQUIRED COMPONENTS context fiber)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)

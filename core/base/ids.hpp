@@ -4,7 +4,9 @@
 #include <compare>
 #include <cstdint>
 #include <string>
+#include <utility>
 
+#include <boost/endian/conversion.hpp>
 #include <fmt/format.h>
 
 namespace reprise {
@@ -47,7 +49,13 @@ struct Uuid {
   std::array<std::uint8_t, 16> bytes{};
 
   bool known() const { return *this != Uuid{}; }
-  auto operator<=>(const Uuid&) const = default;
+  bool operator==(const Uuid& other) const { return halves() == other.halves(); }
+  // In the order of the bytes. Ids are the keys of busy maps, and this spares them a memcmp().
+  std::strong_ordering operator<=>(const Uuid& other) const { return halves() <=> other.halves(); }
+
+  std::pair<std::uint64_t, std::uint64_t> halves() const {
+    return {boost::endian::load_big_u64(bytes.data()), boost::endian::load_big_u64(&bytes[8])};
+  }
 };
 
 using TopicId = Uuid;

@@ -89,7 +89,11 @@ std::size_t Scheduler::task_count() const {
 void Scheduler::resume(std::size_t index) {
   invariant(index < ready_.size(), "only a ready task runs");
   FiberTask& task = *ready_[index];
-  ready_.erase(ready_.begin() + static_cast<std::ptrdiff_t>(index));
+  if (index == 0) {
+    ready_.pop_front();  // Far cheaper than erase().
+  } else {
+    ready_.erase(ready_.begin() + static_cast<std::ptrdiff_t>(index));
+  }
   task.queued = false;
 
   current_ = &task;

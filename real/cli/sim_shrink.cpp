@@ -52,8 +52,8 @@ class ShrinkSession {
   std::vector<std::string> preface(const sim::Shrunk& shrunk, const std::string& replay) const {
     const sim::Scenario first = request_.run_at(0).scenario;
     return {fmt::format("Shrunk from {} of", sim::size_of(shrunk.original)),
-            "  " + replay_command(options_.run, first.name, first.seed), "To see it happen:",
-            "  " + replay};
+            "  " + replay_command(options_.run, first.name, first.seed),
+            "To see it happen:", "  " + replay};
   }
 
   void print_text(const sim::Shrunk& shrunk, const sim::WriteUp& written,

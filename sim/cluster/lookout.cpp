@@ -57,7 +57,8 @@ void Lookout::hear(Time now, NodeId id, const Fact& fact) {
   controller_epoch_ = fact.epoch;
   if (nodes_.size() == 1) return;
   history_.events.push_back(
-      {now, fmt::format("the quorum elects {}, epoch {}", shape_.name_of(id), fact.epoch), history_.name_of(fact.partition), Event::Role::election});
+      {now, fmt::format("the quorum elects {}, epoch {}", shape_.name_of(id), fact.epoch),
+       history_.name_of(fact.partition), Event::Role::election});
 }
 
 void Lookout::follow_log(Time now, NodeId id, const Fact& fact) {

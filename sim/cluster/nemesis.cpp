@@ -121,10 +121,11 @@ Remedy Nemesis::bring_about(std::size_t index) {
   if (strikes_disks(kind)) return strike_disks(cluster_, spell);
   if (strikes_clocks(kind)) return strike_clocks(cluster_, spell);
   if (strikes_requests(kind)) {
-    return strike_requests(cluster_, spell,
-                           {.latest_release = plan_.duration,
-                            .on_first_catch = [this, index] { spells_[index].fired_at = world_.now(); },
-                            .on_spent = [this, index] { lift(index); }});
+    return strike_requests(
+        cluster_, spell,
+        {.latest_release = plan_.duration,
+         .on_first_catch = [this, index] { spells_[index].fired_at = world_.now(); },
+         .on_spent = [this, index] { lift(index); }});
   }
   if (kind == FaultKind::add_broker) {
     start_late_broker(*spell.struck.front());

@@ -30,7 +30,7 @@ struct ProducerPlan {
   std::int64_t size = 100;
   std::int64_t large_size = 0;
   std::int64_t large_one_in = 500;
-  Duration start{};  // It sends nothing before then.
+  Duration start{};                  // It sends nothing before then.
   std::optional<Duration> lifetime;  // After which a new producer takes its place.
   SettingValues config;
 

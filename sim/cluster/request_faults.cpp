@@ -64,7 +64,8 @@ Remedy strike_requests(Cluster& cluster, const Spell& spell, Ambush ambush) {
     if (*caught < 2) return;
     const char* what = snare->kind == FaultKind::drop_response ? "answers" : "requests";
     const char* fate = snare->kind == FaultKind::delay_request ? "delayed" : "lost";
-    cluster.note(fmt::format("no more {} are {}, after {} in all", what, fate, *caught), Event::Role::remedy);
+    cluster.note(fmt::format("no more {} are {}, after {} in all", what, fate, *caught),
+                 Event::Role::remedy);
   };
 }
 

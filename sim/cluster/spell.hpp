@@ -18,8 +18,8 @@ struct Spell {
   Actors others;               // The other ends of its links. Empty: everybody.
   std::vector<Actors> groups;  // Of a partition.
   Time from{};
-  std::optional<Time> until;  // Empty while it is in force.
-  std::size_t place = 0;  // Among the plan's faults.
+  std::optional<Time> until;     // Empty while it is in force.
+  std::size_t place = 0;         // Among the plan's faults.
   std::optional<Time> fired_at;  // One of requests fires with its first catch.
 };
 

@@ -5,6 +5,7 @@
 
 #include "core/peer/peers.hpp"
 #include "sim/cluster/api_names.hpp"
+#include "sim/world/byte_queue.hpp"
 
 namespace reprise::sim {
 
@@ -121,17 +122,9 @@ void TappedConnection::announce(Request request) {
 }
 
 Bytes TappedConnection::take_admitted(std::size_t at_most) {
-  std::vector<Bytes> pieces;
-  while (at_most > 0 && !admitted_.empty()) {
-    Bytes& front = admitted_.front();
-    const std::size_t size = std::min(front.size(), at_most);
-    pieces.push_back(front.slice(0, size));
-    front = front.from(size);
-    if (front.empty()) admitted_.pop_front();
-    admitted_size_ -= size;
-    at_most -= size;
-  }
-  return join(pieces);
+  Bytes taken = take_front(admitted_, at_most);
+  admitted_size_ -= taken.size();
+  return taken;
 }
 
 Future<void> TappedConnection::send(std::vector<Chunk> chunks) {

@@ -33,7 +33,8 @@ std::string table_of(const Answer& answer) {
     for (const Harm harm : table_columns) {
       const auto found = std::ranges::find(row.found, harm, &Counterexample::harm);
       const bool is_found = found != row.found.end();
-      table += fmt::format("{:<13}", is_found ? fmt::format("YES, in {}", found->runs) : "none found");
+      table +=
+          fmt::format("{:<13}", is_found ? fmt::format("YES, in {}", found->runs) : "none found");
     }
     table += fmt::format("up to {:.1f}s\n", stall_seconds(row));
   }

@@ -30,7 +30,9 @@ Harm harm_done_by(AnomalyKind kind) {
 // The gravest anomaly by which the run did that harm.
 std::optional<AnomalyKind> sign_of(Harm harm, const Verdict& verdict) {
   if (harm == Harm::reprocessed && verdict.redelivered > 0) return AnomalyKind::redelivery;
-  const auto has_own_column = [](AnomalyKind kind) { return harm_done_by(kind) < Harm::reprocessed; };
+  const auto has_own_column = [](AnomalyKind kind) {
+    return harm_done_by(kind) < Harm::reprocessed;
+  };
   if (harm == Harm::other && std::ranges::any_of(verdict.anomalies, has_own_column)) return {};
   const auto found = std::ranges::find(verdict.anomalies, harm, harm_done_by);
   return found == verdict.anomalies.end() ? std::nullopt : std::optional{*found};

@@ -68,7 +68,10 @@ std::vector<std::string> lines_of(const std::vector<Event>& story) {
 
 std::string headline_of(const Finding& finding) {
   const Anomaly& anomaly = finding.anomaly;
-  const std::string total = anomaly.count > 1 ? fmt::format(" ({} in all)", anomaly.count) : "";
+  const bool says_count =
+      anomaly.detail.find(fmt::format(" lost {} ", anomaly.count)) != std::string::npos;
+  const std::string total =
+      anomaly.count > 1 && !says_count ? fmt::format(" ({} in all)", anomaly.count) : "";
   return fmt::format("{}{}: {}{}", name_of(anomaly.kind), finding.expected ? ", as expected" : "",
                      printable(anomaly.detail), total);
 }
@@ -80,7 +83,8 @@ std::string report_as_text(const RunResult& result, std::string_view replay_comm
 std::string report_with_story(const RunResult& result, std::string_view replay_command) {
   constexpr std::size_t quickly_read = 12;
   const std::vector<Event>& events = result.history.events;
-  if (result.findings.empty()) return story_as_text(events) + report_as_text(result, replay_command);
+  if (result.findings.empty())
+    return story_as_text(events) + report_as_text(result, replay_command);
   return write_report(result, replay_command, events.size() <= quickly_read);
 }
 

@@ -30,9 +30,9 @@ using TraceJson = nlohmann::ordered_json;
 
 constexpr auto role_words = std::to_array<std::string_view>(
     {"routine", "fault", "remedy", "election", "shrinkage", "loss"});
-constexpr auto fact_words =
-    std::to_array<std::string_view>({"recovered", "damaged", "created", "removed", "appended",
-                                     "synced", "cut", "restarted", "compacted", "leads", "committed"});
+constexpr auto fact_words = std::to_array<std::string_view>(
+    {"recovered", "damaged", "created", "removed", "appended", "synced", "cut", "restarted",
+     "compacted", "leads", "committed"});
 constexpr auto outcome_words =
     std::to_array<std::string_view>({"pending", "acknowledged", "refused", "unknown"});
 constexpr auto level_words = std::to_array<std::string_view>({"debug", "info", "warning", "error"});
@@ -59,8 +59,7 @@ TraceJson entries_as_json(const std::vector<Entry>& entries) {
 
 class TraceWriter {
  public:
-  explicit TraceWriter(const PlayedRun& played)
-      : played_(played), history_(played.result.history) {
+  explicit TraceWriter(const PlayedRun& played) : played_(played), history_(played.result.history) {
     number_topics();
   }
 
@@ -141,7 +140,9 @@ class TraceWriter {
     for (KeptLogLine line : played_.log) {
       std::ranges::replace(line.machine, '-', ' ');
       add(line.at, "log",
-          {{"node", line.machine}, {"level", word_for(level_words, line.level)}, {"text", line.text}});
+          {{"node", line.machine},
+           {"level", word_for(level_words, line.level)},
+           {"text", line.text}});
     }
   }
 
@@ -175,7 +176,9 @@ class TraceWriter {
       add(send.at, "sent", fields);
       if (send.outcome == Outcome::refused || send.outcome == Outcome::unknown) {
         add(send.answered_at, "failed",
-            {{"client", client}, {"record", record}, {"outcome", word_for(outcome_words, send.outcome)}});
+            {{"client", client},
+             {"record", record},
+             {"outcome", word_for(outcome_words, send.outcome)}});
       }
       ++record;
     }
@@ -200,7 +203,9 @@ class TraceWriter {
       for (const Poll& poll : reading.polls) {
         if (poll.entries.empty()) continue;
         add(poll.at, "delivered",
-            {{"client", reading.reader}, {"log", label}, {"records", entries_as_json(poll.entries)}});
+            {{"client", reading.reader},
+             {"log", label},
+             {"records", entries_as_json(poll.entries)}});
       }
     }
     for (const auto& [group, progress] : log.groups) {
@@ -214,8 +219,10 @@ class TraceWriter {
   }
 
   void add_commit(const std::string& label, const std::string& group, const Commit& commit) {
-    TraceJson fields{
-        {"client", commit.reader}, {"group", group}, {"log", label}, {"offset", commit.offset.value}};
+    TraceJson fields{{"client", commit.reader},
+                     {"group", group},
+                     {"log", label},
+                     {"offset", commit.offset.value}};
     if (commit.transaction.known()) {
       fields["transaction"] = commit.transaction.value;
     } else {

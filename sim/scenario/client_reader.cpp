@@ -23,9 +23,9 @@ void refuse_without(const Section& section, std::string_view lacking,
 }
 
 ProducerPlan read_producer(const Section& section, const Plan& plan) {
-  section.allow_only({"topic", "rate", "burst", "size", "large_size", "large_one_in", "start", "lifetime",
-                      "keys", "tombstone_one_in", "hold", "abort_one_in", "late_requests",
-                      "config"});
+  section.allow_only({"topic", "rate", "burst", "size", "large_size", "large_one_in", "start",
+                      "lifetime", "keys", "tombstone_one_in", "hold", "abort_one_in",
+                      "late_requests", "config"});
   ProducerPlan producer{read_topic_name(section, plan)};
   producer.rate = section.number("rate", 0.001, 100'000).value_or(producer.rate);
   producer.burst = section.integer("burst", 1, 10'000).value_or(producer.burst);

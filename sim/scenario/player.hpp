@@ -22,7 +22,7 @@ struct Run {
 // As much of a RunResult as passes from one process to another.
 struct Verdict {
   bool passed = false;
-  std::vector<AnomalyKind> anomalies;  // The gravest() first.
+  std::vector<AnomalyKind> anomalies;      // The gravest() first.
   std::vector<std::int64_t> faults_fired;  // Their places in the plan.
   std::int64_t redelivered = 0;
   std::int64_t longest_stall_ms = 0;

@@ -111,7 +111,8 @@ Result<Scenario> read_scenario(std::string_view name, std::string_view text,
     root.complain_at(key, fmt::format("{} is for `sim serve`, which is not built yet", key));
   }
   root.allow_only({"version", "description", "duration", "seed", "expect", "cluster", "topic",
-                   "producer", "consumer", "pipeline", "auditor", "fault", "chaos", "proves", "cure"});
+                   "producer", "consumer", "pipeline", "auditor", "fault", "chaos", "proves",
+                   "cure"});
   root.require("version", "1");
 
   Scenario scenario{.name = std::string{name},

@@ -31,8 +31,8 @@ std::vector<std::string> texts_on(const Shrunk& shrunk, const RunResult& result,
   }
 
   Scenario scenario = shrunk.run.scenario;
-  scenario.description = fmt::format("Shows {} with {}.", name_of(shrunk.anomaly),
-                                     size_of(scenario.plan));
+  scenario.description =
+      fmt::format("Shows {} with {}.", name_of(shrunk.anomaly), size_of(scenario.plan));
   Remarks remarks{std::move(preface)};
   remarks.at_top.emplace_back();
   remarks.at_top.insert(remarks.at_top.end(), texts.begin(), texts.end());

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/base/crc32c.hpp"
+#include "sim/world/byte_queue.hpp"
 #include "sim/world/process_disk.hpp"
 
 namespace reprise::sim {
@@ -120,18 +121,10 @@ void Socket::reappear() {
 }
 
 Bytes Socket::take_arrived(std::size_t at_most) {
-  std::vector<Bytes> pieces;
-  while (at_most > 0 && !arrived_.empty()) {
-    Bytes& front = arrived_.front();
-    const std::size_t size = std::min(front.size(), at_most);
-    pieces.push_back(front.slice(0, size));
-    front = front.from(size);
-    if (front.empty()) arrived_.pop_front();
-    arrived_size_ -= size;
-    at_most -= size;
-  }
+  Bytes taken = take_front(arrived_, at_most);
+  arrived_size_ -= taken.size();
   peer_->schedule_delivery();
-  return join(pieces);
+  return taken;
 }
 
 void Socket::drop_arrived() {

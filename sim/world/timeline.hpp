@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <map>
 #include <string_view>
@@ -30,9 +31,9 @@ class Timeline {
     return at(now_ + delay, std::move(action));
   }
   // Harmless if the event has happened.
-  void cancel(Ticket ticket) { events_.erase(ticket); }
+  void cancel(Ticket ticket);
   void cancel_all();
-  bool empty() const { return events_.empty(); }
+  bool empty() const { return events_.empty() && immediate_.empty(); }
 
   // Runs the next event. False if none is due by the deadline.
   bool step(Duration deadline);
@@ -52,7 +53,15 @@ class Timeline {
  private:
   void absorb(std::uint64_t value) { hash_ = scramble((hash_ + 1) ^ value); }
 
+  struct Immediate {
+    Ticket ticket;
+    std::function<void()> action;
+  };
+
   std::map<Ticket, std::function<void()>> events_;
+  // Most events are for the instant in which they are scheduled, and so need no sorting: they come
+  // after all others of that instant.
+  std::deque<Immediate> immediate_;
   Duration now_{};
   std::uint64_t last_serial_ = 0;
   std::uint64_t steps_ = 0;

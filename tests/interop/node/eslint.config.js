@@ -1,3 +1,6 @@
 import js from "@eslint/js";
 
-export default [js.configs.recommended];
+// tsc knows the browser's globals, and checks the page's names.
+const page = { files: ["sim/report/page/*.js"], rules: { "no-undef": "off" } };
+
+export default [js.configs.recommended, page];

@@ -29,8 +29,15 @@ class CommandLine : public testing::Test {
 };
 
 TEST_F(CommandLine, EveryCommandHasHelpAndAVersion) {
-  const Words commands[] = {
-      {}, {"serve"}, {"settings"}, {"sim"}, {"sim", "run"}, {"sim", "list"}, {"sim", "safeguards"}};
+  const Words commands[] = {{},
+                            {"serve"},
+                            {"settings"},
+                            {"sim"},
+                            {"sim", "run"},
+                            {"sim", "list"},
+                            {"sim", "safeguards"},
+                            {"sim", "shrink"},
+                            {"sim", "check"}};
   for (Words words : commands) {
     words.emplace_back("--help");
     const process::Outcome help = reprise(words);

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "sim/report/json_report.hpp"
@@ -138,15 +139,17 @@ TEST(Verdict, AFaultOfTheScenariosOwnSparesNothing) {
   EXPECT_FALSE(result.passed());
   EXPECT_THAT(story_of(result), HasSubstr("power-cut-no-fsync, seed 1: lost-write: "));
   EXPECT_THAT(story_of(result), HasSubstr("s  broker 1 loses power\n"));
-  EXPECT_THAT(story_of(result),
-              testing::EndsWith("replay: reprise sim run power-cut-no-fsync --seed 1 --report run.html\n"));
+  EXPECT_THAT(
+      story_of(result),
+      testing::EndsWith("replay: reprise sim run power-cut-no-fsync --seed 1 --report run.html\n"));
   EXPECT_THAT(report_as_json(result, ""), HasSubstr(R"("passed":false)"));
   EXPECT_THAT(report_as_json(result, ""), HasSubstr(R"({"kind":"lost-write","count":)"));
 }
 
 TEST(Story, TellsOfFencingElectionsAndTruncation) {
   const Scenario scenario = built_in("split-brain", {"producer.rate=5"});
-  const std::string story = report_with_story(run_scenario(scenario, {}), "");
+  const std::string story =
+      fmt::to_string(fmt::join(lines_of(run_scenario(scenario, {}).history.events), "\n"));
   std::size_t place = 0;
   for (const char* words : {"the quorum elects broker", "and producer 0 are cut off",
                             "the controller fences broker", "leader of orders-0, epoch",
