@@ -67,7 +67,7 @@ Result<SettingValues> modelled_values(const Role& role, ClientLibrary library,
   for (const SettingAssignment& given : assignments) {
     auto [key, value, origin] = library == ClientLibrary::java ? given : from_librdkafka(given);
     if (key == "partition.assignment.strategy") value = assignor_like(value);
-    if (!role.has_setting(key)) {
+    if (!role.has_setting(key) || key == "bootstrap.servers" || key == "group.id") {
       unmodelled.push_back(fmt::format("{}: {}", role.name, given.key));
       continue;
     }
@@ -118,7 +118,7 @@ Result<ConsumerPlan> model_consumer(const Question& question,
   for (const SettingAssignment& one : question.consumer) {
     if (is_librdkafka && one.key == "enable.auto.offset.store") {
       stores_offsets_at_once = lower_case(trimmed(one.value)) != "false";
-    } else if (one.key != "group.id") {
+    } else {
       given.push_back(one);
     }
   }

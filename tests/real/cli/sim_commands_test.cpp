@@ -112,7 +112,9 @@ TEST_F(SimCommands, BadFlagsAreRefusedBeforeAnyRun) {
 }
 
 TEST_F(SimCommands, ABadScenarioIsRefusedWithItsLineAndTheNearestWord) {
-  write("bad.toml", "\xef\xbb\xbfversion = 1\r\n[[topic]]\r\nname = \"a\"\r\n" "[[fault]]\r\nat = \"1s\"\r\ndo = \"crsh\"\r\n");
+  write("bad.toml",
+        "\xef\xbb\xbfversion = 1\r\n[[topic]]\r\nname = \"a\"\r\n"
+        "[[fault]]\r\nat = \"1s\"\r\ndo = \"crsh\"\r\n");
   expect_refused({"run", "bad.toml"}, "bad.toml:6");
   expect_refused({"run", "bad.toml"}, "crash");
 }

@@ -76,16 +76,19 @@ TEST(Model, TakesLibrdkafkasNamesAndDefaults) {
 }
 
 TEST(Model, NamesWhatItLeavesOutAndKeepsNoSecret) {
-  const Model model = model_of({.broker = file_of({{"ssl.keystore.password", "hunter2"},
-                                                   {"log.flush.interval.messages", "10000"},
-                                                   {"node.id", "7"},
-                                                   {"default.replication.factor", "5"}}),
-                                .producer = file_of({{"sasl.jaas.config", "hunter2"}}),
-                                .has_kafkas_defaults = true})
-                          .value();
+  const Model model =
+      model_of(
+          {.broker = file_of({{"ssl.keystore.password", "hunter2"},
+                              {"log.flush.interval.messages", "10000"},
+                              {"node.id", "7"},
+                              {"default.replication.factor", "5"}}),
+           .producer = file_of({{"sasl.jaas.config", "hunter2"}, {"bootstrap.servers", "a:1"}}),
+           .has_kafkas_defaults = true})
+          .value();
   EXPECT_THAT(model.unmodelled,
               ElementsAre("broker: log.flush.interval.messages", "broker: node.id",
-                          "broker: ssl.keystore.password", "producer: sasl.jaas.config"));
+                          "broker: ssl.keystore.password", "producer: bootstrap.servers",
+                          "producer: sasl.jaas.config"));
   EXPECT_EQ(model.plan.brokers, 5);
   EXPECT_THAT(write_scenario({.plan = model.plan}), Not(HasSubstr("hunter2")));
 }
