@@ -65,7 +65,8 @@ Transactor::Transactor(const Env& env, const ProducerSettings& settings, Brokers
 
 template <class Request>
 Request Transactor::signed_request() const {
-  return {.transactional_id = *settings_.transactional_id,
+  const std::string& id = *settings_.transactional_id;
+  return {.transactional_id = id,
           .producer_id = accumulator_.identity.peek().id,
           .producer_epoch = accumulator_.identity.peek().epoch};
 }
@@ -267,11 +268,10 @@ TransactionEnd Transactor::commit() {
   if (!attempts.error) return finish(Fate::committed);
 
   open_.may_have_committed = was_in_doubt || attempts.in_doubt;
-  if (means_fenced(attempts.code())) {
-    give_up(*attempts.error);
-  } else if (!open_.may_have_committed) {
+  const bool is_fenced = means_fenced(attempts.code());
+  if (!is_fenced && !open_.may_have_committed) {
     doom(*attempts.error);
-  } else if (!is_retriable(attempts.code())) {
+  } else if (is_fenced || !is_retriable(attempts.code())) {
     give_up(*attempts.error);
   }
   return refuse_to_end(*attempts.error);

@@ -34,9 +34,9 @@ std::vector<Offset> OffsetRegister::values_between(Time from, Time until) const 
   if (last == nullptr) values.emplace_back();
   for (const Commit& commit : commits_) {
     if (commit.asked_at > until) break;
-    const bool is_replaced =
-        last != nullptr && &commit < last && !(commit.may_be_late && commit.member == last->member);
-    if (!is_replaced) values.push_back(commit.offset);
+    const bool is_older = last != nullptr && &commit < last;
+    const bool may_land_later = is_older && commit.may_be_late && commit.member == last->member;
+    if (!is_older || may_land_later) values.push_back(commit.offset);
   }
   return values;
 }

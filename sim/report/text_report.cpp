@@ -83,8 +83,9 @@ std::string report_as_text(const RunResult& result, std::string_view replay_comm
 std::string report_with_story(const RunResult& result, std::string_view replay_command) {
   constexpr std::size_t quickly_read = 12;
   const std::vector<Event>& events = result.history.events;
-  if (result.findings.empty())
+  if (result.findings.empty()) {
     return story_as_text(events) + report_as_text(result, replay_command);
+  }
   return write_report(result, replay_command, events.size() <= quickly_read);
 }
 

@@ -30,13 +30,13 @@ std::int64_t count_consumed(const History& history) {
 Duration longest_stall(const History& history) {
   Duration longest{};
   std::map<TopicPartition, Time> next_acknowledgement;
-  for (auto send = history.sends.rbegin(); send != history.sends.rend(); ++send) {
-    if (send->partition < 0) continue;
-    const TopicPartition partition{send->topic, send->partition};
+  for (const Send& send : std::views::reverse(history.sends)) {
+    if (send.partition < 0) continue;
+    const TopicPartition partition{send.topic, send.partition};
     Time& next = next_acknowledgement.emplace(partition, Time::max()).first->second;
-    if (send->outcome == Outcome::acknowledged) next = std::min(next, send->answered_at);
-    const Time end = next == Time::max() ? send->answered_at : next;
-    longest = std::max(longest, end - send->at);
+    if (send.outcome == Outcome::acknowledged) next = std::min(next, send.answered_at);
+    const Time end = next == Time::max() ? send.answered_at : next;
+    longest = std::max(longest, end - send.at);
   }
   return longest;
 }

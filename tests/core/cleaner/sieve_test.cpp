@@ -96,9 +96,10 @@ TEST(Sieve, SetsNoHorizonFromWhichATimestampCannotBeCounted) {
 }
 
 TEST(Sieve, ThinsABatchThatIsTooLargeToUnpackAtOnce) {
-  const Record large{.timestamp = {1000},
-                     .key = Bytes{numbered_lines(200'000)},
-                     .value = Bytes{std::string(17'000'000, 'x')}};
+  std::string value;
+  value.resize(17'000'000, 'x');
+  const Record large{
+      .timestamp = {1000}, .key = Bytes{numbered_lines(200'000)}, .value = Bytes{std::move(value)}};
   for (const Compression codec : real_codecs) {
     const Batch after = sifted(build_batch(std::array{stale_at(1), large, stale_at(2)}, codec));
     const std::vector<Record> left = read_records(after).value();
