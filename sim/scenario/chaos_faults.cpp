@@ -49,6 +49,7 @@ class FaultDrawer {
     for (; now_ < end; now_ += aims_.up_to(2 * every_)) draw(pick_from(random_, kinds_));
     now_ = end;
     if (mix_.siege) lay_siege();
+    if (std::ranges::count(kinds_, FaultKind::pause) > 0 && random_.one_in(4)) hang_a_member();
   }
 
  private:
@@ -64,6 +65,40 @@ class FaultDrawer {
     if (is_restart && !outages_.empty() && random_.one_in(3)) strike_start_ups();
     if (!outages_.empty() && random_.one_in(4)) strike_a_leader_soon(fault);
     if (can_silence_a_client(kind) && random_.one_in(3)) silence_a_client(kind);
+    if (strikes_requests(kind) && !outages_.empty() && random_.one_in(2)) stir_up(fault);
+    if (takes_down(kind) && fault.on && random_.one_in(4)) repeat(fault);
+  }
+
+  // Many requests are sent only when a node goes or comes, and a late one does harm only if things
+  // have changed again by the time that it arrives.
+  void stir_up(const Fault& snare) {
+    const Target victim = random_.one_in(2) ? aims_.a_follower() : aims_.a_node_of_note();
+    Duration after{};
+    for (int times = 0; times < 2; ++times) {
+      const Duration length = aims_.of_any_scale(every_ / 2);
+      const FaultKind kind = pick_from(random_, outages_);
+      add({.kind = kind, .at = now_, .after = after, .length = length, .target = victim});
+      after += length + aims_.up_to(snare.delay.value_or(every_));
+    }
+  }
+
+  // At the same delicate moment of the next few times, since few are delicate enough.
+  void repeat(Fault fault) {
+    fault.length = aims_.of_any_scale(every_ / 4);
+    for (std::int64_t times = random_.between(1, 3); times > 0 && fault.on; --times) {
+      ++fault.on->nth;
+      add(fault);
+    }
+  }
+
+  // One that its group can put out within the run, and do without.
+  void hang_a_member() {
+    for (ConsumerPlan& member : plan_.consumers) {
+      const auto peers = std::ranges::count(plan_.consumers, member.group, &ConsumerPlan::group);
+      if (!member.group || peers < 2 || !member.config.contains("max.poll.interval.ms")) continue;
+      member.hangs = true;
+      return;
+    }
   }
 
   // Mostly amid its dealings with a coordinator, and for about as long as a session may last.
@@ -182,7 +217,7 @@ class FaultDrawer {
     fault.api = aims_.any_api();
     fault.count = pick(random_, {1, 1, 3, 20});
     if (fault.kind != FaultKind::delay_request) return;
-    fault.delay = 1ms + aims_.up_to(2 * every_);
+    fault.delay = 1ms + aims_.up_to(pick(random_, {1, 2, 5}) * every_);  // Some outlast retries.
     fault.hang_up = random_.one_in(2);
   }
 
