@@ -1,6 +1,7 @@
 #include "sim/scenario/runner.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include <fmt/core.h>
