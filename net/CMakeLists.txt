@@ -1,5 +1,7 @@
 reprise_library(wire core_env)
 reprise_library(client net_wire core_record PkgConfig::re2)
+reprise_library(api net_client)
+target_include_directories(net_api PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/api>)
 reprise_library(peer net_wire core_peer)
 reprise_library(kafka net_peer core_broker)
 reprise_library(http core_env)

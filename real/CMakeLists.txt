@@ -1,5 +1,7 @@
 reprise_library(runtime core_fiber OpenSSL::Crypto spdlog::spdlog Threads::Threads)
-reprise_library(cli real_runtime net_node sim_inquiry nlohmann_json::nlohmann_json)
+reprise_library(client real_runtime net_api)
+reprise_library(bridge real_runtime sim_scenario nlohmann_json::nlohmann_json)
+reprise_library(cli real_bridge net_node sim_inquiry nlohmann_json::nlohmann_json)
 
 # main.cpp, with the slow CLI11 in it, belongs to the program alone.
 get_target_property(cli_sources real_cli SOURCES)
@@ -10,4 +12,7 @@ add_executable(reprise cli/main.cpp)
 target_compile_definitions(reprise PRIVATE REPRISE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(reprise PRIVATE real_cli CLI11::CLI11)
 set_target_properties(reprise PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS reprise)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set_target_properties(reprise real_cli real_bridge sim_inquiry sim_shrink
+                        PROPERTIES EXCLUDE_FROM_ALL TRUE)
+endif()

@@ -8,6 +8,8 @@ target_link_libraries(sim_report PRIVATE nlohmann_json::nlohmann_json)
 reprise_library(shrink sim_report)
 reprise_library(inquiry sim_shrink)
 target_link_libraries(sim_inquiry PRIVATE nlohmann_json::nlohmann_json)
+reprise_library(kit sim_report net_api)
+target_include_directories(sim_kit PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/kit>)
 
 target_include_directories(sim_scenario PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(sim_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -40,6 +40,25 @@ Result<typename Request::Response> Admin::ask_controller(const Request& request)
   return response;
 }
 
+Result<std::map<NodeId, Address>> Admin::list_brokers() {
+  TRY(attempt([&] { return brokers_.refresh({}); }));
+  std::map<NodeId, Address> live;
+  const Metadata& metadata = brokers_.metadata();
+  for (const NodeId id : metadata.live_brokers()) live[id] = metadata.brokers().at(id);
+  return live;
+}
+
+// From one answer, because the metadata forgets a topic only when a broker denies it by name.
+Result<std::vector<std::string>> Admin::list_topics() {
+  const wire::MetadataRequest about_all{.topics = std::nullopt};
+  const auto response = TRY(attempt([&] { return ask_controller(about_all); }));
+  std::set<std::string> names;
+  for (const auto& topic : response.topics) {
+    if (topic.name && !topic.is_internal) names.insert(*topic.name);
+  }
+  return std::vector<std::string>{names.begin(), names.end()};
+}
+
 Result<TopicId> Admin::create_topic(const NewTopic& topic) {
   wire::CreateTopicsRequest::Topic wish{topic.name, topic.partitions, topic.replicas};
   for (const auto& [name, value] : topic.config) wish.configs.push_back({name, value});
@@ -78,6 +97,17 @@ Result<void> Admin::create_partitions(const std::string& topic, std::int32_t cou
     const auto response = TRY(ask_controller(request));
     TRY(sole_answer(response.topics));
     return {};
+  });
+}
+
+Result<SettingValues> Admin::topic_config(const std::string& topic) {
+  const wire::DescribeConfigsRequest request{.resources = {{wire::ResourceType::topic, topic}}};
+  return attempt([&]() -> Result<SettingValues> {
+    const auto response = TRY(ask_controller(request));
+    const auto resource = TRY(sole_answer(response.resources));
+    SettingValues values;
+    for (const auto& config : resource.configs) values[config.name] = config.value.value_or("");
+    return values;
   });
 }
 

@@ -66,11 +66,17 @@ class Admin {
  public:
   Admin(const Env& env, const ClientSettings& settings);
 
+  // Those that are live.
+  Result<std::map<NodeId, Address>> list_brokers();
+  // Not the brokers' own.
+  Result<std::vector<std::string>> list_topics();
   Result<TopicId> create_topic(const NewTopic& topic);
   Result<void> delete_topic(const std::string& name, TopicId id);
   Result<TopicLayout> describe_topic(const std::string& name);
   // To `count` in all.
   Result<void> create_partitions(const std::string& topic, std::int32_t count);
+  // Defaults included.
+  Result<SettingValues> topic_config(const std::string& topic);
   // The topic's other settings stay as they are.
   Result<void> set_topic_config(const std::string& topic, const SettingValues& config);
   // With no broker, for the whole cluster.
@@ -103,6 +109,8 @@ class Admin {
   Result<std::vector<GroupListing>> list_groups();
   Result<GroupDescription> describe_group(const std::string& group);
   Result<void> delete_group(const std::string& group);
+  // Those that are no members are passed over.
+  Result<void> remove_members(const std::string& group, const std::set<std::string>& member_ids);
   // If they must be stable, it fails with unstable_offset_commit while a transaction holds any.
   Result<GroupOffsets> group_offsets(const std::string& group, bool stable = false);
   Result<void> delete_offsets(const std::string& group,

@@ -8,6 +8,7 @@
 #include "net/wire/consumer_group_describe.hpp"
 #include "net/wire/delete_groups.hpp"
 #include "net/wire/describe_groups.hpp"
+#include "net/wire/leave_group.hpp"
 #include "net/wire/offset_delete.hpp"
 
 namespace reprise::client {
@@ -84,6 +85,14 @@ Result<GroupDescription> Admin::describe_group(const std::string& group) {
 
 Result<void> Admin::delete_group(const std::string& group) {
   TRY(ask_coordinator(KeyType::group, group, wire::DeleteGroupsRequest{{group}}));
+  return {};
+}
+
+Result<void> Admin::remove_members(const std::string& group,
+                                   const std::set<std::string>& member_ids) {
+  wire::LeaveGroupRequest request{group};
+  for (const std::string& id : member_ids) request.members.push_back({id});
+  TRY(ask_coordinator(KeyType::group, group, request));
   return {};
 }
 

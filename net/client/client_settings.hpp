@@ -33,6 +33,7 @@ struct ProducerSettings {
   Acks acks = Acks::all;
   Compression compression = Compression::none;
   bool idempotent = false;
+  bool ignores_keys = false;
   std::int64_t batch_size = 0;
   std::int64_t buffer_memory = 0;
   std::int64_t max_request_size = 0;

@@ -6,6 +6,9 @@
 #include "net/client/fetcher.hpp"
 #include "net/client/membership.hpp"
 #include "net/client/offset_keeper.hpp"
+#include "net/client/offsets.hpp"
+#include "net/client/persist.hpp"
+#include "net/wire/list_offsets.hpp"
 
 namespace reprise::client {
 namespace {
@@ -113,6 +116,15 @@ struct Consumer::Parts {
     }
   }
 
+  Result<Offset> look_up(const TopicPartition& partition, Timestamp time) {
+    const auto isolation = settings.reads_committed ? wire::Isolation::read_committed
+                                                    : wire::Isolation::read_uncommitted;
+    TRY(brokers.seek_news({partition.topic}));
+    const Offset found = TRY(list_offset(brokers, partition, time, isolation)).offset;
+    if (found.known()) return found;
+    return TRY(list_offset(brokers, partition, wire::ListOffsetsRequest::latest, isolation)).offset;
+  }
+
   std::optional<Error> take_error() {
     std::optional<Error> error = fetcher.take_error();
     if (!error && offsets) error = offsets->take_error();
@@ -173,9 +185,14 @@ void Consumer::close() {
 Result<std::vector<PolledRecords>> Consumer::poll(Duration timeout) {
   std::optional<Membership>& membership = parts_->membership;
   if (membership) membership->begin_poll();
-  Result<std::vector<PolledRecords>> polled = parts_->poll_until(parts_->env.clock.now() + timeout);
-  if (membership) membership->end_poll();
-  return polled;
+  try {
+    auto polled = parts_->poll_until(parts_->env.clock.now() + timeout);
+    if (membership) membership->end_poll();
+    return polled;
+  } catch (const std::exception&) {  // From a listener.
+    if (membership) membership->end_poll();
+    throw;
+  }
 }
 
 std::vector<TopicPartition> Consumer::assignment() const {
@@ -184,6 +201,20 @@ std::vector<TopicPartition> Consumer::assignment() const {
 
 Result<void> Consumer::seek(const TopicPartition& partition, Offset offset) {
   return parts_->fetcher.seek(partition, offset);
+}
+
+Result<void> Consumer::seek(const TopicPartition& partition, Timestamp time) {
+  const Instant deadline = parts_->env.clock.after(parts_->settings.api_timeout);
+  const auto look_up = [&] { return parts_->look_up(partition, time); };
+  return seek(partition, TRY(persist(parts_->env, deadline, look_up)));
+}
+
+Result<void> Consumer::set_paused(const TopicPartition& partition, bool is_paused) {
+  return parts_->fetcher.set_paused(partition, is_paused);
+}
+
+std::vector<TopicPartition> Consumer::paused() const {
+  return parts_->fetcher.paused();
 }
 
 void Consumer::rewind() {

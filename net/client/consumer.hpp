@@ -46,6 +46,11 @@ class Consumer {
 
   std::vector<TopicPartition> assignment() const;
   Result<void> seek(const TopicPartition& partition, Offset offset);
+  // By time, or to one of the ends in wire::ListOffsetsRequest. With no record so late, to the end.
+  Result<void> seek(const TopicPartition& partition, Timestamp time);
+  // poll() gives nothing of a paused partition. The pause ends with its assignment.
+  Result<void> set_paused(const TopicPartition& partition, bool is_paused);
+  std::vector<TopicPartition> paused() const;
   // Every partition goes back to the group's offset, as it must after an aborted transaction.
   void rewind();
   // The offset from which poll() goes on. Unknown if it is yet to be found.

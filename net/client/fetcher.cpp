@@ -44,6 +44,7 @@ void Fetcher::assign(const std::vector<TopicPartition>& partitions) {
   });
   std::erase_if(set_aside_,
                 [&](const auto& entry) { return !cursors_.contains(entry.first.first); });
+  std::erase_if(paused_, [&](const auto& partition) { return !cursors_.contains(partition); });
   for (const TopicPartition& partition : partitions) cursors_.try_emplace(partition);
   follow_metadata();
 }
@@ -77,6 +78,18 @@ void Fetcher::rewind() {
     cursor.move_to({});
     cursor.is_placed = false;
   }
+}
+
+Result<void> Fetcher::set_paused(const TopicPartition& partition, bool is_paused) {
+  if (!cursors_.contains(partition)) {
+    return fail(ErrorCode::invalid_request, "{} is not assigned", quote(to_string(partition)));
+  }
+  if (is_paused) {
+    paused_.insert(partition);
+  } else {
+    paused_.erase(partition);
+  }
+  return {};
 }
 
 Offset Fetcher::position(const TopicPartition& partition) const {
@@ -114,6 +127,7 @@ std::vector<PolledRecords> Fetcher::take_fetched() {
   std::vector<PolledRecords> polled;
   std::ptrdiff_t room = settings_.max_poll_records;
   for (auto& [partition, cursor] : cursors_) {
+    if (paused_.contains(partition)) continue;
     std::vector<Record> records = cursor.take(room);
     if (records.empty()) continue;
     room -= std::ssize(records);
@@ -125,7 +139,8 @@ std::vector<PolledRecords> Fetcher::take_fetched() {
 
 std::optional<Error> Fetcher::take_error() {
   for (auto& [partition, cursor] : cursors_) {
-    if (cursor.error) return std::exchange(cursor.error, std::nullopt);
+    if (!cursor.error || paused_.contains(partition)) continue;
+    return std::exchange(cursor.error, std::nullopt);
   }
   return std::nullopt;
 }
@@ -134,6 +149,7 @@ Instant Fetcher::start_requests() {
   follow_metadata();  // The group's tasks may have refreshed it.
   const Instant overdue_at = env_.clock.after(settings_.fetch_max_wait + Brokers::patience);
   for (const auto& [partition, cursor] : cursors_) {
+    if (paused_.contains(partition)) continue;
     const std::optional<Route> route = route_for(partition, cursor);
     if (!route) {
       refresh_at_ = env_.clock.now();
@@ -240,6 +256,7 @@ std::vector<Fetcher::Asked> Fetcher::hungry_partitions_of(NodeId broker) {
   follow_metadata();  // It may have changed while a refresh is still under way.
   std::vector<Asked> hungry;
   for (const auto& [partition, cursor] : cursors_) {
+    if (paused_.contains(partition)) continue;
     const std::optional<Route> route = route_for(partition, cursor);
     if (is_placed(cursor) && cursor.wants_more() && route && route->leader.node == broker) {
       hungry.push_back({partition, assignments_, cursor.generation, *route});

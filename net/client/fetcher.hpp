@@ -33,6 +33,8 @@ class Fetcher {
 
   Result<void> seek(const TopicPartition& partition, Offset offset);
   void rewind();
+  Result<void> set_paused(const TopicPartition& partition, bool is_paused);
+  std::vector<TopicPartition> paused() const { return {paused_.begin(), paused_.end()}; }
   Offset position(const TopicPartition& partition) const;
   GroupOffsets positions() const;
 
@@ -86,6 +88,7 @@ class Fetcher {
   // Of other topics by the same names. The one that seemed to replace them may have been older.
   std::map<std::pair<TopicPartition, TopicId>, Cursor> set_aside_;
   std::set<std::string> whole_topics_;
+  std::set<TopicPartition> paused_;
   std::uint64_t assignments_ = 0;
   std::size_t fetches_ = 0;
   std::map<NodeId, Line> lines_;

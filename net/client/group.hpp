@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "core/base/error.hpp"
 #include "core/base/ids.hpp"
+#include "core/base/result.hpp"
 
 namespace reprise::client {
 
@@ -40,6 +40,8 @@ struct CommitOutcome {
   bool maybe_written = false;
   // A copy of the request went unanswered. It may yet be stored, even on top of later commits.
   bool has_strays = false;
+
+  Result<void> result() const { return error ? Result<void>{*error} : Result<void>{}; }
 };
 
 // Each may be left out. They run inside poll(), unsubscribe() and close(), never with an empty

@@ -31,6 +31,10 @@ Producer::Producer(const Env& env, ProducerSettings settings)
 Producer::~Producer() = default;
 
 Result<void> Producer::send(ProducerRecord record, OnDelivery on_delivery) {
+  return send(std::move(record), std::move(on_delivery), env_.clock.after(settings_.max_block));
+}
+
+Result<void> Producer::send(ProducerRecord record, OnDelivery on_delivery, Instant deadline) {
   if (transactor_) TRY(transactor_->expect(TransactionState::open));
   Record content{.timestamp = record.timestamp.known() ? record.timestamp : env_.clock.wall(),
                  .key = record.key,
@@ -42,7 +46,6 @@ Result<void> Producer::send(ProducerRecord record, OnDelivery on_delivery) {
                 "a record of {} bytes exceeds max.request.size or buffer.memory", size);
   }
 
-  const Instant deadline = env_.clock.after(settings_.max_block);
   const std::int32_t index = TRY(choose_partition(record, size, deadline));
   const auto has_room = [&] { return accumulator_.bytes() + size <= settings_.buffer_memory; };
   if (!wait_until(env_, accumulator_.progress, deadline, has_room)) {
@@ -122,7 +125,7 @@ Result<std::int32_t> Producer::choose_partition(const ProducerRecord& record, st
     return fail(ErrorCode::unknown_topic_or_partition, "topic {} has no partition {}",
                 quote(record.topic), *record.partition);
   }
-  if (record.key) return partition_of(record.key->view(), count);
+  if (record.key && !settings_.ignores_keys) return partition_of(record.key->view(), count);
 
   Sticky& sticky = sticky_[record.topic];
   if (sticky.bytes_left <= 0 || sticky.partition >= count) {

@@ -27,9 +27,13 @@ class Producer {
   // Waits only for the topic's first metadata and for room in the buffer, up to max.block.ms.
   // After an error the record is certainly not written, and `on_delivery` is not called.
   Result<void> send(ProducerRecord record, OnDelivery on_delivery = {});
+  // For a record that has been waiting elsewhere.
+  Result<void> send(ProducerRecord record, OnDelivery on_delivery, Instant deadline);
+  Result<std::int32_t> await_partition_count(const std::string& topic, Instant deadline);
 
   // Waits until every record has been delivered or has failed.
   void flush();
+  [[nodiscard]] Flushing hurry() { return Flushing{accumulator_}; }
 
   // With a transactional.id, every record belongs to a transaction. These are for one task at a
   // time, and each retries for up to max.block.ms. transaction_state() says what to do next.
@@ -56,7 +60,6 @@ class Producer {
     std::int64_t bytes_left = 0;
   };
 
-  Result<std::int32_t> await_partition_count(const std::string& topic, Instant deadline);
   Result<std::int32_t> choose_partition(const ProducerRecord& record, std::int64_t size,
                                         Instant deadline);
   void keep_informed();

@@ -52,7 +52,9 @@ Request to_request(beast::request<beast::string_body> message) {
   return {.method = is_head ? "GET" : std::string{message.method_string()},
           .path = target.substr(0, mark),
           .query = mark == std::string::npos ? "" : target.substr(mark + 1),
-          .body = std::move(message.body())};
+          .body = std::move(message.body()),
+          .host = std::string{message[beast::field::host]},
+          .origin = std::string{message[beast::field::origin]}};
 }
 
 Response refusal(Fault fault) {

@@ -15,6 +15,8 @@ struct Request {
   std::string path;    // As it was sent: not percent-decoded.
   std::string query;   // What follows the '?'.
   std::string body;
+  std::string host;  // These two headers tell whether a web page has sent it.
+  std::string origin;
 };
 
 struct Response {

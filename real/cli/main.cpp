@@ -1,5 +1,6 @@
 // The command line. CLI11 is slow to compile, so only this file knows it: each command is a struct
 // of options and a function, in a file of its own.
+#include <algorithm>
 #include <cstdio>
 #include <exception>
 #include <functional>
@@ -64,6 +65,16 @@ constexpr const char* check_examples = R"(Examples:
   reprise sim check --producer producer.properties --client librdkafka
   reprise sim check --kafka --broker server.properties --topic topic.properties --out found)";
 
+constexpr const char* sim_serve_examples =
+    R"(Prints its addresses as one line of JSON when it is ready. What follows -- is run against it, with
+KAFKA_BOOTSTRAP_SERVERS and REPRISE_SIM_URL set; without that, it serves until SIGTERM or SIGINT.
+A seed repeats the faults, but not what an outside program does.
+
+Examples:
+  reprise sim serve
+  reprise sim serve -- pytest tests/
+  reprise sim serve pipeline.toml --seeds 1..20 --junit results.xml -- python3 app.py)";
+
 constexpr const char* safeguards_examples = R"(Examples:
   reprise sim safeguards
   reprise sim run chaos --seeds 1..100 --without retry-not-recognised)";
@@ -82,7 +93,7 @@ class CommandLine {
 
   int run(int argc, char** argv) {
     try {
-      program_.parse(argc, argv);
+      program_.parse(take_command(argc, argv), argv);
     } catch (const CLI::Success& help_or_version) {
       return program_.exit(help_or_version);
     } catch (const CLI::ParseError& error) {
@@ -97,6 +108,17 @@ class CommandLine {
 
  private:
   static constexpr const char* version = "reprise " REPRISE_VERSION;
+
+  // CLI11 would take the first word after -- for the scenario. Returns how many words are left.
+  int take_command(int argc, char** argv) {
+    const std::vector<std::string> words{argv, argv + argc};
+    if (argc < 3 || words[1] != "sim" || words[2] != "serve") return argc;
+    const auto mark = std::ranges::find(words, "--");
+    if (mark == words.end()) return argc;
+    sim_serve_.command.assign(mark + 1, words.end());
+    if (sim_serve_.command.empty()) throw CLI::ValidationError{"name a program after --"};
+    return static_cast<int>(mark - words.begin());
+  }
 
   static CLI::App& add_command(CLI::App& parent, const char* name, const char* summary,
                                const char* examples) {
@@ -158,6 +180,7 @@ class CommandLine {
     add_sim_run(sim);
     add_sim_shrink(sim);
     add_sim_check(sim);
+    add_sim_serve(sim);
 
     CLI::App& list = add_command(sim, "list", "List the built-in scenarios", sim_examples);
     list.add_flag("--json", json_, "As JSON");
@@ -178,6 +201,19 @@ class CommandLine {
         ->type_name("KEY=VALUE");
   }
 
+  static void add_output_options(CLI::App& command, SimRunOptions& options) {
+    command.add_option("--report", options.report, "Draw the run, or the first that fails")
+        ->type_name("FILE.html");
+    command.add_option("--trace", options.trace, "Write all that happened in that run")
+        ->type_name("FILE.jsonl");
+    command.add_option("--junit", options.junit, "Write the results as JUnit XML")
+        ->type_name("FILE");
+    command.add_option("--out", options.out, "Keep each failure's scenario, story and page")
+        ->type_name("DIR");
+    command.add_flag("--json", options.json, "One line of JSON a run");
+    command.add_flag("--logs", options.logs, "Show the brokers' logs, in simulated time");
+  }
+
   void add_sim_run(CLI::App& sim) {
     CLI::App& command = add_command(sim, "run", "Run scenarios and check them", sim_examples);
     command.add_option("scenario", sim_run_.scenarios, "A built-in name, or a TOML file")
@@ -190,16 +226,7 @@ class CommandLine {
     command.add_option("--shard", sim_run_.shard, "Play every Nth run of a sweep, from the Ith")
         ->type_name("I/N");
     add_run_options(command, sim_run_);
-    command.add_option("--report", sim_run_.report, "Draw the run, or the first that fails")
-        ->type_name("FILE.html");
-    command.add_option("--trace", sim_run_.trace, "Write all that happened in that run")
-        ->type_name("FILE.jsonl");
-    command.add_option("--junit", sim_run_.junit, "Write the results as JUnit XML")
-        ->type_name("FILE");
-    command.add_option("--out", sim_run_.out, "Keep each failure's scenario, story and page")
-        ->type_name("DIR");
-    command.add_flag("--json", sim_run_.json, "One line of JSON a run");
-    command.add_flag("--logs", sim_run_.logs, "Show the brokers' logs, in simulated time");
+    add_output_options(command, sim_run_);
     command.add_flag("--expand", sim_run_.expand, "Print the scenario that a seed draws");
     actions_[&command] = [this] { return sim_run(sim_run_); };
   }
@@ -242,6 +269,26 @@ class CommandLine {
     actions_[&command] = [this] { return sim_check(sim_check_); };
   }
 
+  void add_sim_serve(CLI::App& sim) {
+    CLI::App& command =
+        add_command(sim, "serve", "Test your own program against faults", sim_serve_examples);
+    SimRunOptions& run = sim_serve_.run;
+    command.add_option("scenario", run.scenarios, "A built-in name, or a TOML file")->expected(1);
+    command.add_option("--seed", run.seed, "One seed")->type_name("N");
+    command.add_option("--seeds", run.seeds, "A sweep, with both ends")->type_name("A..B");
+    command.add_option("--shard", run.shard, "Play every Nth run of a sweep, from the Ith")
+        ->type_name("I/N");
+    command
+        .add_option("--port", sim_serve_.port, "The first; 9092, or with a program any free ones")
+        ->type_name("P");
+    add_run_options(command, run);
+    command
+        .add_option("--repeats", sim_serve_.repeats, "Of the first seed that fails; 3 unless given")
+        ->type_name("N");
+    add_output_options(command, run);
+    actions_[&command] = [this] { return sim_serve(sim_serve_); };
+  }
+
   CLI::App program_{"A Kafka-protocol broker whose every failure can be replayed.", "reprise"};
   std::map<const CLI::App*, std::function<int()>> actions_;
   ServeOptions serve_;
@@ -249,6 +296,7 @@ class CommandLine {
   SimRunOptions sim_run_;
   SimShrinkOptions sim_shrink_;
   SimCheckOptions sim_check_;
+  SimServeOptions sim_serve_;
   std::string log_level_ = "info";
   bool json_ = false;
   bool names_only_ = false;

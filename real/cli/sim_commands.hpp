@@ -31,6 +31,13 @@ struct SimShrinkOptions {
   std::string output;
 };
 
+struct SimServeOptions {
+  SimRunOptions run;                   // With one scenario or none.
+  std::optional<std::string> port;     // --port P
+  std::optional<std::string> repeats;  // --repeats N
+  std::vector<std::string> command;    // What follows --
+};
+
 struct SimCheckOptions {
   // Properties files.
   std::optional<std::string> broker;
@@ -47,6 +54,7 @@ struct SimCheckOptions {
 
 int sim_run(const SimRunOptions& options);
 int sim_shrink(const SimShrinkOptions& options);
+int sim_serve(const SimServeOptions& options);
 int sim_check(const SimCheckOptions& options);
 int sim_list(bool json);
 int sim_safeguards(bool names_only, bool json);

@@ -43,11 +43,11 @@ Result<std::string> read_scenario_file(const std::string& path) {
   return fail(ErrorCode::invalid_config, "{} is too large to be a scenario", quote(path));
 }
 
-Result<sim::Scenario> load_scenario(const std::string& name, const SimRunOptions& options) {
+Result<sim::Scenario> load_scenario(const std::string& name, const SimRunOptions& options,
+                                    sim::AppKind app) {
   const sim::BuiltInScenario* built_in = sim::find_built_in(name);
-  if (built_in != nullptr) return sim::read_scenario(name, built_in->text, options.overrides);
-  const std::string text = TRY(read_scenario_file(name));
-  return sim::read_scenario(name, text, options.overrides);
+  const std::string text = built_in ? std::string{built_in->text} : TRY(read_scenario_file(name));
+  return sim::read_scenario(name, text, options.overrides, app);
 }
 
 Result<Shard> read_shard(const std::optional<std::string>& text) {
@@ -93,7 +93,7 @@ Result<void> read_seeds(const SimRunOptions& options, SimRequest& request) {
 
 }  // namespace
 
-Result<SimRequest> read_sim_request(const SimRunOptions& options) {
+Result<SimRequest> read_sim_request(const SimRunOptions& options, sim::AppKind app) {
   SimRequest request;
   TRY(read_seeds(options, request));
   request.shard = TRY(read_shard(options.shard));
@@ -103,7 +103,11 @@ Result<SimRequest> read_sim_request(const SimRunOptions& options) {
     request.safeguards = request.safeguards.without(TRY(sim::find_safeguard(name)));
   }
   for (const std::string& name : options.scenarios) {
-    request.scenarios.push_back(TRY(load_scenario(name, options)));
+    request.scenarios.push_back(TRY(load_scenario(name, options, app)));
+  }
+  if (request.scenarios.empty() && app == sim::AppKind::outside) {
+    constexpr std::string_view quiet = "version = 1\nduration = \"24h\"\ncluster.brokers = 3\n";
+    request.scenarios.push_back(TRY(sim::read_scenario("cluster", quiet, options.overrides, app)));
   }
   if (request.scenarios.empty()) {
     return Error{ErrorCode::invalid_config, "name a scenario; see reprise sim list"};
@@ -141,7 +145,11 @@ void print_notices(const SimRequest& request) {
 
 std::string replay_command(const SimRunOptions& options, const std::string& scenario,
                            std::uint64_t seed) {
-  std::string command = fmt::format("reprise sim run {} --seed {}", shell_word(scenario), seed);
+  return fmt::format("reprise sim run {} {}", shell_word(scenario), replay_flags(options, seed));
+}
+
+std::string replay_flags(const SimRunOptions& options, std::uint64_t seed) {
+  std::string command = fmt::format("--seed {}", seed);
   for (const std::string& name : options.without) command += " --without " + shell_word(name);
   for (const std::string& change : options.overrides) command += " --set " + shell_word(change);
   return command;

@@ -35,11 +35,14 @@ struct SimRequest {
   sim::Run run_at(std::uint64_t index) const;
 };
 
-Result<SimRequest> read_sim_request(const SimRunOptions& options);
+Result<SimRequest> read_sim_request(const SimRunOptions& options,
+                                    sim::AppKind app = sim::AppKind::none);
 void print_notices(const SimRequest& request);
 
 // The command that plays one run again, fit to paste into a shell.
 std::string replay_command(const SimRunOptions& options, const std::string& scenario,
                            std::uint64_t seed);
+// The part of it that follows the scenario.
+std::string replay_flags(const SimRunOptions& options, std::uint64_t seed);
 
 }  // namespace reprise::cli

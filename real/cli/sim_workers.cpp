@@ -60,7 +60,7 @@ void set_watchdog(const sim::Run& run) {
   for (std::size_t index = 0; receive_whole(socket, &index, sizeof index);) {
     const sim::Run run = programme.run_at(index);
     set_watchdog(run);
-    const Bytes verdict = encode(programme.judge(sim::play_run(run)), Encoding{});
+    const Bytes verdict = encode(programme.judge(programme.play(run)), Encoding{});
     const std::size_t size = verdict.size();
     send_whole(socket, &size, sizeof size);
     send_whole(socket, verdict.data(), size);

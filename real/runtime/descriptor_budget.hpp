@@ -9,7 +9,9 @@ struct DescriptorBudget {
   std::size_t connections;
 };
 
-// Raises the process's limit on open files as far as it may, and shares it out.
-DescriptorBudget claim_descriptors();
+std::size_t descriptor_limit();
+// As far as it will go. Returns the new limit.
+std::size_t raise_descriptor_limit();
+DescriptorBudget share_descriptors(std::size_t all);
 
 }  // namespace reprise::real

@@ -73,6 +73,11 @@ void Loop::run_until(const std::function<bool()>& holds) {
   }
 }
 
+void Loop::poll() {
+  arm_timer();
+  asio_->context.poll();
+}
+
 void Loop::post(std::function<void()> action) {
   asio::post(asio_->context, std::move(action));
 }

@@ -13,7 +13,10 @@
 namespace reprise::real {
 
 struct Runtime::Parts {
-  explicit Parts(Level log_level) : log(log_level) {}
+  explicit Parts(const RuntimeOptions& options)
+      : budget(
+            share_descriptors(options.is_embedded ? descriptor_limit() : raise_descriptor_limit())),
+        log(options.log_level) {}
 
   void catch_stop_signals() {
     if (std::exchange(catches_stop_signals, true)) return;
@@ -23,7 +26,7 @@ struct Runtime::Parts {
     });
   }
 
-  const DescriptorBudget budget = claim_descriptors();
+  const DescriptorBudget budget;
   StderrLogger log;
   BufferPool buffers;
   Loop loop;
@@ -40,7 +43,8 @@ struct Runtime::Parts {
   Signal stop_signal_caught;
 };
 
-Runtime::Runtime(RuntimeOptions options) : parts_(std::make_unique<Parts>(options.log_level)) {
+Runtime::Runtime(RuntimeOptions options) : parts_(std::make_unique<Parts>(options)) {
+  if (options.is_embedded) return;
   // sendfile has no flag against the first. The second would turn a full quota into a crash.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
@@ -63,6 +67,14 @@ void Runtime::run(const std::function<void(const Env&)>& main) {
   });
   parts_->loop.run_tasks();
   if (thrown) std::rethrow_exception(thrown);
+}
+
+const Env& Runtime::env() const {
+  return parts_->env;
+}
+
+Loop& Runtime::loop() {
+  return parts_->loop;
 }
 
 std::string_view Runtime::wait_for_stop_signal() {

@@ -8,11 +8,15 @@
 
 namespace reprise::real {
 
+class Loop;
+
 struct RuntimeOptions {
   Level log_level = Level::info;
   // From now on SIGTERM and SIGINT are kept for wait_for_stop_signal(), and do not end the program.
   // The second one does.
   bool catch_stop_signals = false;
+  // Within somebody else's program, it leaves signals and limits as they are, and sends no file.
+  bool is_embedded = false;
 };
 
 // The Env of a real process: sockets, files, the system's clocks, and a log on stderr. It ignores
@@ -28,6 +32,10 @@ class Runtime {
   // Runs `main` as a task, on the calling thread, until it and all other tasks have ended.
   // Rethrows a std::exception that leaves `main`.
   void run(const std::function<void(const Env&)>& main);
+
+  // For those who drive the loop themselves, or post to it.
+  const Env& env() const;
+  Loop& loop();
 
   // From a task. Returns "SIGTERM" or "SIGINT", at once if one has been caught already.
   std::string_view wait_for_stop_signal();

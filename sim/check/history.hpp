@@ -292,6 +292,17 @@ struct Appointment {
   std::vector<NodeId> isr;
 };
 
+// A record of any writer, as a read_committed reader finds it at the end.
+struct StoredRecord {
+  std::int32_t partition = 0;
+  Offset offset;
+  Time at{};  // When the high watermark passed it.
+  Timestamp timestamp;
+  std::optional<std::string> key;
+  std::optional<std::string> value;
+  std::vector<std::pair<std::string, std::optional<std::string>>> headers;
+};
+
 struct History {
   std::vector<Send> sends;
   std::vector<Transaction> transactions;
@@ -302,6 +313,9 @@ struct History {
   std::vector<Subscription> subscriptions;
   int members = 0;  // How many consumers have been started.
   std::vector<ClockSpread> clock_spreads;
+
+  // Of a run with an app: the topics by which it is judged, each partition after the other.
+  std::map<std::string, std::vector<StoredRecord>> contents;
 
   // From inside the nodes, in the order of time.
   std::vector<Testimony> testimonies;

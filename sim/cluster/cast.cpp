@@ -30,6 +30,8 @@ Actors Cast::resolve(const Target& target) const {
       return {&clients.consumers.at(index)};
     case Target::Kind::pipeline:
       return {&clients.pipelines.at(index)};
+    case Target::Kind::app:
+      return {&clients.apps.at(index)};
     case Target::Kind::coordinator:
       return node_if_any(leader_for_key(cluster, offsets_topic, target.key));
     case Target::Kind::txn_coordinator:

@@ -18,6 +18,7 @@ struct Clients {
   std::deque<Actor> consumers;
   std::deque<Actor> pipelines;
   std::deque<Actor> auditors;
+  std::deque<Actor> apps;
 };
 
 using Actors = std::vector<Actor*>;

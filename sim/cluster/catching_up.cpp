@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "net/client/persist.hpp"
 #include "sim/cluster/group_offsets.hpp"
-#include "sim/cluster/persist.hpp"
 
 namespace reprise::sim {
 namespace {
@@ -15,14 +15,6 @@ using LogEndsByName = std::map<TopicPartition, Offset>;
 
 Error still(std::string what) {
   return {ErrorCode::request_timed_out, std::move(what)};
-}
-
-Result<Offset> stable_end(client::Admin& admin, const TopicPartition& partition) {
-  const Offset stable = TRY(admin.latest_offset(partition, wire::Isolation::read_committed));
-  const Offset end = TRY(admin.latest_offset(partition));
-  if (stable == end) return end;
-  return still(fmt::format("a transaction stays open at offset {} of {}, which ends at {}", stable,
-                           to_string(partition), end));
 }
 
 // Adds the ends that it has reached.
@@ -49,14 +41,22 @@ Result<void> confirm_caught_up(client::Admin& admin, Cluster& cluster, const Sub
 
 }  // namespace
 
+Result<Offset> stable_end(client::Admin& admin, const TopicPartition& partition) {
+  const Offset stable = TRY(admin.latest_offset(partition, wire::Isolation::read_committed));
+  const Offset end = TRY(admin.latest_offset(partition));
+  if (stable == end) return end;
+  return still(fmt::format("a transaction stays open at offset {} of {}, which ends at {}", stable,
+                           to_string(partition), end));
+}
+
 Result<Offset> await_stable(const Env& env, client::Admin& admin, const TopicPartition& partition,
                             Instant deadline) {
-  return persist(env, deadline, [&] { return stable_end(admin, partition); });
+  return client::persist(env, deadline, [&] { return stable_end(admin, partition); });
 }
 
 Result<void> await_groups(const Env& env, client::Admin& admin, Cluster& cluster,
                           Instant deadline) {
-  return persist(env, deadline, [&]() -> Result<void> {
+  return client::persist(env, deadline, [&]() -> Result<void> {
     LogEndsByName ends;
     std::set<std::pair<std::string, std::string>> asked;
     for (const Subscription& member : cluster.history().subscriptions) {

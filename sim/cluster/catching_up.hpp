@@ -7,7 +7,8 @@
 
 namespace reprise::sim {
 
-// No transaction is open in the partition. Returns where that ends.
+// No transaction is open in the partition. Returns where that ends. The first asks only once.
+Result<Offset> stable_end(client::Admin& admin, const TopicPartition& partition);
 Result<Offset> await_stable(const Env& env, client::Admin& admin, const TopicPartition& partition,
                             Instant deadline);
 // Every group has committed all of its topic.

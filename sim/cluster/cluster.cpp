@@ -16,10 +16,12 @@ namespace {
 constexpr std::chrono::milliseconds restart_delay{500};
 
 Shape shape_from(const ClusterOptions& options) {
-  return shape_of(Plan{.brokers = options.brokers,
-                       .controllers = options.controllers,
-                       .voters = options.voters,
-                       .racks = options.racks});
+  Shape shape = shape_of(Plan{.brokers = options.brokers,
+                              .controllers = options.controllers,
+                              .voters = options.voters,
+                              .racks = options.racks});
+  shape.outside_addresses = options.outside_addresses;
+  return shape;
 }
 
 }  // namespace
@@ -110,6 +112,14 @@ void Cluster::look() {
 const Image& Cluster::image() {
   look();
   return lookout_.image();
+}
+
+std::vector<TopicPlan> Cluster::present_topics() {
+  std::vector<TopicPlan> topics;
+  for (const auto& [name, topic] : image().topics()) {
+    topics.push_back({name, std::ssize(topic.partitions)});
+  }
+  return topics;
 }
 
 std::optional<NodeId> Cluster::current_leader(const TopicPartition& partition) {

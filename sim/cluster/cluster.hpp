@@ -36,6 +36,7 @@ struct ClusterOptions {
   Safeguards safeguards;
   bool rare_turns = true;
   std::function<void(const LogLine&)> log;
+  std::vector<Address> outside_addresses;
 };
 
 class Cluster {
@@ -68,6 +69,7 @@ class Cluster {
 
   // The newest metadata that any node has had, and what it says. These ask nobody.
   const Image& image();
+  std::vector<TopicPlan> present_topics();
   std::optional<NodeId> current_leader(const TopicPartition& partition);
   std::vector<NodeId> current_followers(const TopicPartition& partition);  // Ascending.
   std::optional<NodeId> current_controller() const { return lookout_.controller(); }

@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "net/client/admin.hpp"
+#include "net/client/persist.hpp"
 #include "net/wire/list_offsets.hpp"
 #include "sim/cluster/cluster.hpp"
 #include "sim/cluster/errands.hpp"
-#include "sim/cluster/persist.hpp"
 
 namespace reprise::sim {
 namespace {
@@ -49,7 +49,7 @@ void Cluster::create_topic(const std::string& name, std::int32_t partitions,
   take_step<TopicId>(*this, [&](const Env& env, Instant deadline) {
     client::Admin admin = admin_of(*this, env);
     const client::NewTopic topic{.name = name, .partitions = partitions, .config = config};
-    return persist(env, deadline, [&] { return admin.create_topic(topic); });
+    return client::persist(env, deadline, [&] { return admin.create_topic(topic); });
   });
 }
 
@@ -89,7 +89,7 @@ void Cluster::await_whole() {
 NodeId Cluster::leader_of(const std::string& topic, std::int32_t partition) {
   return take_step<NodeId>(*this, [&](const Env& env, Instant deadline) {
     client::Admin admin = admin_of(*this, env);
-    return persist(env, deadline, [&]() -> Result<NodeId> {
+    return client::persist(env, deadline, [&]() -> Result<NodeId> {
       const Timestamp question = wire::ListOffsetsRequest::latest;
       return TRY(admin.offset_for_time({topic, partition}, question)).leader.node;
     });

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "net/client/consumer.hpp"
+#include "net/client/persist.hpp"
 #include "net/client/producer.hpp"
-#include "sim/cluster/persist.hpp"
 
 namespace reprise::sim {
 namespace {
@@ -41,7 +41,8 @@ Result<WholeLog> read_whole_log(const Env& env, SettingValues config,
   config["auto.offset.reset"] = "none";
   config["allow.auto.create.topics"] = "false";
   const client::ConsumerSettings settings = TRY(client::load_consumer_settings(config));
-  return persist(env, deadline, [&] { return try_to_read(env, settings, partition, deadline); });
+  return client::persist(env, deadline,
+                         [&] { return try_to_read(env, settings, partition, deadline); });
 }
 
 Result<Offset> write_one(const Env& env, const SettingValues& config,

@@ -5,11 +5,11 @@
 #include <fmt/format.h>
 
 #include "net/client/admin.hpp"
+#include "net/client/persist.hpp"
 #include "net/wire/list_offsets.hpp"
 #include "sim/cluster/catching_up.hpp"
 #include "sim/cluster/errands.hpp"
 #include "sim/cluster/payload.hpp"
-#include "sim/cluster/persist.hpp"
 #include "sim/cluster/workloads.hpp"
 
 namespace reprise::sim {
@@ -51,7 +51,7 @@ class Examiner {
 
   void examine(const std::string& name) {
     const Result<client::TopicLayout> layout =
-        persist(env_, deadline(), [&] { return admin_.describe_topic(name); });
+        client::persist(env_, deadline(), [&] { return admin_.describe_topic(name); });
     if (!layout) {
       give_up(name + " cannot be described", layout.error());
       if (layout.code() == ErrorCode::unknown_topic_or_partition) note_survivor({name, {}}, 0);
@@ -75,8 +75,8 @@ class Examiner {
         std::ranges::rotate(replicas, replicas.begin() + 1);
         const std::string name = cluster_.shape().name_of(replicas.front());
         if (name == subject.log.committed_reads.front().from) continue;
-        const Result<void> led =
-            persist(env_, deadline(), [&] { return hand_over(subject.partition, replicas); });
+        const Result<void> led = client::persist(
+            env_, deadline(), [&] { return hand_over(subject.partition, replicas); });
         if (!led) give_up(name + " cannot lead " + to_string(subject.partition), led.error());
         if (!led || !read_committed(subject, deadline())) break;
       }

@@ -37,7 +37,8 @@ Nemesis::Nemesis(Cluster& cluster, Clients& clients, Operator& hands, const Plan
       operator_(hands),
       plan_(plan),
       random_(world_.stream("nemesis")) {
-  for (const Fault& fault : plan.faults) {
+  for (std::size_t place = 0; place < plan.faults.size(); ++place) {
+    const Fault& fault = plan.faults[place];
     if (fault.kind == FaultKind::add_broker) {
       for (Actor* broker : without(Cast{cluster, clients}.resolve(fault.target), late_brokers_)) {
         broker->withhold();
@@ -45,16 +46,31 @@ Nemesis::Nemesis(Cluster& cluster, Clients& clients, Operator& hands, const Plan
       }
     }
     if (fault.at == Duration::zero()) {
-      schedule(fault);  // In time for the nodes' first start.
+      schedule(place);  // In time for the nodes' first start.
     } else {
-      world_.after(fault.at, [this, &fault] { schedule(fault); });
+      world_.after(fault.at, [this, place] { schedule(place); });
     }
   }
 }
 
-void Nemesis::schedule(const Fault& fault) {
-  const auto strike_soon = [this, &fault](Actor* event_node) {
-    world_.after(fault.after, [this, &fault, event_node] { strike(fault, event_node); });
+void Nemesis::add(Fault fault) {
+  const std::size_t place = plan_.faults.size() + added_.size();
+  world_.after(fault.at - world_.now(), [this, place] { schedule(place); });
+  added_.push_back(std::move(fault));
+}
+
+const Fault& Nemesis::fault_at(std::size_t place) const {
+  return place < plan_.faults.size() ? plan_.faults[place] : added_[place - plan_.faults.size()];
+}
+
+Time Nemesis::latest_end(std::size_t place) const {
+  return place < plan_.faults.size() ? plan_.duration : std::chrono::years{10};
+}
+
+void Nemesis::schedule(std::size_t place) {
+  const Fault& fault = fault_at(place);
+  const auto strike_soon = [this, place, after = fault.after](Actor* event_node) {
+    world_.after(after, [this, place, event_node] { strike(place, event_node); });
   };
   if (!fault.on) return strike_soon(nullptr);
 
@@ -64,21 +80,22 @@ void Nemesis::schedule(const Fault& fault) {
   cluster_.triggers().arm(*fault.on, [strike_soon](Actor& node) { strike_soon(&node); }, counts_at);
 }
 
-void Nemesis::strike(const Fault& fault, Actor* event_node) {
-  if (healed_) return;
-  std::optional<Spell> spell = aim(fault, Cast{cluster_, clients_, event_node});
+void Nemesis::strike(std::size_t place, Actor* event_node) {
+  const bool is_overdue = plan_.app && world_.now() > latest_end(place);
+  if (place < dropped_ || is_overdue) return;
+  std::optional<Spell> spell = aim(place, Cast{cluster_, clients_, event_node});
   if (!spell) {
     constexpr std::chrono::milliseconds until_next_look{20};
-    world_.after(until_next_look, [this, &fault, event_node] { strike(fault, event_node); });
-  } else if (!fault.guarded || cluster_.may_strike(spell->fault, spell->struck)) {
+    world_.after(until_next_look, [this, place, event_node] { strike(place, event_node); });
+  } else if (!spell->fault.guarded || cluster_.may_strike(spell->fault, spell->struck)) {
     begin(std::move(*spell));
   }
 }
 
 // Nothing, as long as there is nothing to strike.
-std::optional<Spell> Nemesis::aim(const Fault& fault, const Cast& cast) {
-  Spell spell{.fault = fault, .from = world_.now()};
-  spell.place = static_cast<std::size_t>(&fault - plan_.faults.data());
+std::optional<Spell> Nemesis::aim(std::size_t place, const Cast& cast) {
+  const Fault& fault = fault_at(place);
+  Spell spell{.fault = fault, .from = world_.now(), .place = place};
   if (is_operators(fault.kind)) return spell;
 
   std::vector<Target> targets{fault.target};
@@ -108,7 +125,7 @@ void Nemesis::begin(Spell spell) {
   if (on_change) on_change();
 
   if (!lasts(fault.kind)) return lift(index);
-  const Duration time_left = plan_.duration - world_.now();
+  const Duration time_left = latest_end(spells_[index].place) - world_.now();
   world_.after(std::min(fault.length.value_or(time_left), time_left),
                [this, index] { lift(index); });
 }
@@ -123,7 +140,7 @@ Remedy Nemesis::bring_about(std::size_t index) {
   if (strikes_requests(kind)) {
     return strike_requests(
         cluster_, spell,
-        {.latest_release = plan_.duration,
+        {.latest_release = latest_end(spell.place),
          .on_first_catch = [this, index] { spells_[index].fired_at = world_.now(); },
          .on_spent = [this, index] { lift(index); }});
   }
@@ -150,7 +167,7 @@ void Nemesis::lift(std::size_t index) {
 }
 
 void Nemesis::heal() {
-  healed_ = true;
+  dropped_ = plan_.faults.size() + added_.size();
   operator_.heal();
   while (!late_brokers_.empty()) start_late_broker(*late_brokers_.front());
   while (!in_force_.empty()) lift(in_force_.begin()->first);

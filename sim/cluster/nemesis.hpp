@@ -18,7 +18,9 @@ class Nemesis {
   // Before the world has advanced. The plan outlives it.
   Nemesis(Cluster& cluster, Clients& clients, Operator& hands, const Plan& plan);
 
-  // Ends the faults that are in force, and starts no more.
+  // One more, which may outlast the plan's duration.
+  void add(Fault fault);
+  // Ends the faults that are in force, and drops those that were still to come.
   void heal();
   // Writes the present calm into the history.
   void end_calm();
@@ -36,9 +38,12 @@ class Nemesis {
   std::function<void()> on_change;
 
  private:
-  void schedule(const Fault& fault);
-  void strike(const Fault& fault, Actor* event_node);
-  std::optional<Spell> aim(const Fault& fault, const Cast& cast);
+  // A fault is known by its place: among the plan's, and then among those that were added.
+  const Fault& fault_at(std::size_t place) const;
+  Time latest_end(std::size_t place) const;
+  void schedule(std::size_t place);
+  void strike(std::size_t place, Actor* event_node);
+  std::optional<Spell> aim(std::size_t place, const Cast& cast);
   void begin(Spell spell);
   Remedy bring_about(std::size_t index);
   void start_late_broker(Actor& broker);
@@ -54,7 +59,8 @@ class Nemesis {
   std::map<std::size_t, Remedy> in_force_;  // By their places in `spells_`.
   Actors late_brokers_;
   Time calm_since_{};
-  bool healed_ = false;
+  std::deque<Fault> added_;
+  std::size_t dropped_ = 0;  // No fault before this place strikes any more.
 };
 
 }  // namespace reprise::sim

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "core/metadata/topic_settings.hpp"
-#include "sim/cluster/persist.hpp"
+#include "net/client/persist.hpp"
 
 namespace reprise::sim {
 namespace {
@@ -37,6 +37,7 @@ Operator::Operator(Cluster& cluster, const Plan& plan)
 }
 
 void Operator::submit(const Fault& fault) {
+  healed_ = false;
   jobs_.push_back(fault);
   job_submitted_.notify();
 }
@@ -79,7 +80,7 @@ void Operator::await_brokers() {
 
 Result<void> Operator::carry_out(const Fault& fault) {
   Topic& topic = topics_.at(fault.topic);
-  TRY(persist(*env_, [&] { return confirm(topic); }));
+  TRY(client::persist(*env_, [&] { return confirm(topic); }));
   if (fault.kind == FaultKind::add_partitions) {
     cluster_.note(fmt::format("the operator adds partitions to {}", fault.topic));
     return grow(topic, topic.plan.partitions + fault.count.value_or(1));
@@ -91,7 +92,7 @@ Result<void> Operator::carry_out(const Fault& fault) {
     return fault.cancel ? cancel_moves(topic, fault) : reassign(topic, fault);
   }
   for (const TopicPartition& partition : partitions_of(topic, fault)) {
-    TRY(persist(*env_, [&] { return trim(topic, partition.partition, fault.percent); }));
+    TRY(client::persist(*env_, [&] { return trim(topic, partition.partition, fault.percent); }));
   }
   return {};
 }
@@ -117,7 +118,7 @@ Result<void> Operator::create(Topic& topic) {
                               static_cast<std::int16_t>(topic.plan.replicas.value_or(-1)),
                               topic.plan.config};
   const Result<TopicId> id =
-      persist(*env_, [&] { return expecting_brokers(admin_->create_topic(wish)); });
+      client::persist(*env_, [&] { return expecting_brokers(admin_->create_topic(wish)); });
   TRY(done_if(ErrorCode::topic_already_exists, id));
   if (id) {
     topic.key = {wish.name, *id};
@@ -130,13 +131,13 @@ Result<void> Operator::create(Topic& topic) {
     if (shown == topic.key.id) return not_yet("the broker still shows the deleted topic");
     return shown;
   };
-  topic.key = {wish.name, TRY(persist(*env_, find_new_id))};
+  topic.key = {wish.name, TRY(client::persist(*env_, find_new_id))};
   return grow(topic, wish.partitions);
 }
 
 Result<void> Operator::grow(Topic& topic, std::int64_t partitions) {
   const auto count = static_cast<std::int32_t>(partitions);
-  const Result<void> grown = persist(
+  const Result<void> grown = client::persist(
       *env_, [&] { return expecting_brokers(admin_->create_partitions(topic.key.name, count)); });
   // The refusal is the same if it has them already, which the broker that we ask may learn late.
   if (grown.code() == ErrorCode::invalid_partitions) {
@@ -144,7 +145,7 @@ Result<void> Operator::grow(Topic& topic, std::int64_t partitions) {
       if (TRY(describe(topic)).partitions() >= count) return {};
       return not_yet(grown.error().message);
     };
-    TRY(persist(*env_, env_->clock.after(20s), has_them));
+    TRY(client::persist(*env_, env_->clock.after(20s), has_them));
   } else if (!grown) {
     return grown.error();
   }
@@ -157,7 +158,7 @@ Result<void> Operator::recreate(Topic& topic) {
   cluster_.note(fmt::format("the operator deletes {}, to create it again", topic.key.name));
   TopicHistory& old = history_.topics[topic.key];
   old.deletion_asked = true;
-  Result<void> deleted = persist(*env_, [&] {
+  Result<void> deleted = client::persist(*env_, [&] {
     return done_if(ErrorCode::unknown_topic_id, admin_->delete_topic(topic.key.name, topic.key.id));
   });
   if (!deleted) {
@@ -195,11 +196,11 @@ Result<void> Operator::alter(Topic& topic, const SettingValues& config) {
     topic.plan.config[name] = value;
   }
   allow_retention(topic.plan);
-  return persist(*env_, [&] { return admin_->set_topic_config(topic.key.name, config); });
+  return client::persist(*env_, [&] { return admin_->set_topic_config(topic.key.name, config); });
 }
 
 Result<client::TopicLayout> Operator::describe(const Topic& topic) {
-  return persist(*env_, [&] { return admin_->describe_topic(topic.plan.name); });
+  return client::persist(*env_, [&] { return admin_->describe_topic(topic.plan.name); });
 }
 
 void Operator::allow_retention(const TopicPlan& topic) {

@@ -19,8 +19,9 @@ class Operator {
   Operator(Cluster& cluster, const Plan& plan);
 
   void submit(const Fault& fault);
-  // From now on no move is throttled.
+  // No move is throttled any more, until a new job asks for that.
   void heal() { healed_ = true; }
+  bool has_created_topics() const { return created_; }
   bool idle() const { return created_ && jobs_.empty() && !watches_moves_; }
 
  private:

@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
+#include "net/client/persist.hpp"
 #include "sim/cluster/operator.hpp"
-#include "sim/cluster/persist.hpp"
 
 namespace reprise::sim {
 namespace {
@@ -63,7 +63,7 @@ Result<void> Operator::reassign(const Topic& topic, const Fault& fault) {
   await_brokers();
   std::vector<std::vector<NodeId>> placement;
   if (fault.to.empty()) {
-    placement = TRY(persist(*env_, [&] { return spread(*admin_, cluster_, fault.topic); }));
+    placement = TRY(client::persist(*env_, [&] { return spread(*admin_, cluster_, fault.topic); }));
   } else {
     std::vector<NodeId> brokers;
     brokers.reserve(fault.to.size());
@@ -79,7 +79,7 @@ Result<void> Operator::reassign(const Topic& topic, const Fault& fault) {
     const std::vector<NodeId>& replicas = placement[index];
     cluster_.note(fmt::format("the operator moves {} to broker{} {}", to_string(partition),
                               replicas.size() == 1 ? "" : "s", fmt::join(replicas, ", ")));
-    TRY(persist(*env_, [&] { return admin_->reassign(partition, replicas); }));
+    TRY(client::persist(*env_, [&] { return admin_->reassign(partition, replicas); }));
   }
   return {};
 }
@@ -90,19 +90,19 @@ Result<void> Operator::throttle(const Topic& topic, std::int64_t bytes_a_second)
   const std::string rate = fmt::to_string(bytes_a_second);
   const SettingValues rates{{"leader.replication.throttled.rate", rate},
                             {"follower.replication.throttled.rate", rate}};
-  TRY(persist(*env_, [&] { return admin_->set_broker_config({}, rates); }));
+  TRY(client::persist(*env_, [&] { return admin_->set_broker_config({}, rates); }));
 
   throttled_topics_.insert(topic.plan.name);
   SettingValues lists;
   for (const char* name : throttled_lists) lists[name] = "*";
-  return persist(*env_, [&] { return admin_->set_topic_config(topic.plan.name, lists); });
+  return client::persist(*env_, [&] { return admin_->set_topic_config(topic.plan.name, lists); });
 }
 
 Result<void> Operator::cancel_moves(const Topic& topic, const Fault& fault) {
   for (const TopicPartition& partition : partitions_of(topic, fault)) {
     cluster_.note("the operator cancels any move of " + to_string(partition));
     TRY(done_if(ErrorCode::no_reassignment_in_progress,
-                persist(*env_, [&] { return admin_->cancel_reassignment(partition); })));
+                client::persist(*env_, [&] { return admin_->cancel_reassignment(partition); })));
   }
   return {};
 }
@@ -130,7 +130,7 @@ Result<void> Operator::elect(const Topic& topic, const Fault& fault) {
   for (const TopicPartition& partition : partitions_of(topic, fault)) {
     cluster_.note(fmt::format("the operator asks for {} election for {}",
                               fault.unclean ? "an unclean" : "a preferred", to_string(partition)));
-    TRY(persist(*env_, [&]() -> Result<void> {
+    TRY(client::persist(*env_, [&]() -> Result<void> {
       Result<void> elected = admin_->elect_leader(partition, type);
       if (elected.code() != ErrorCode::preferred_leader_not_available &&
           elected.code() != ErrorCode::eligible_leaders_not_available) {

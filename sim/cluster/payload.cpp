@@ -70,6 +70,21 @@ client::ProducerRecord make_keyed_record(RecordId id, KeyId key, std::optional<s
   return record;
 }
 
+void make_readable(client::ProducerRecord& record, RecordId id,
+                   std::span<const std::string> id_headers) {
+  const Bytes digits{fmt::to_string(id.value)};
+  record.headers = {{Bytes::copy_of(id_header), digits}};
+  for (const std::string& name : id_headers) {
+    if (name != id_header) record.headers.push_back({Bytes{name}, digits});
+  }
+  if (!record.value) return;
+  std::string text{record.value->view()};
+  for (std::size_t place = digits.size() + 1; place < text.size(); ++place) {
+    text[place] = static_cast<char>('a' + static_cast<unsigned char>(text[place]) % 26);
+  }
+  record.value = Bytes{std::move(text)};
+}
+
 Send describe_record(const client::ProducerRecord& record) {
   return describe_content(record);
 }

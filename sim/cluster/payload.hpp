@@ -17,6 +17,10 @@ client::ProducerRecord make_record(RecordId id, std::size_t size, Random& random
 client::ProducerRecord make_keyed_record(RecordId id, KeyId key, std::optional<std::size_t> size,
                                          Random& random);
 
+// Leaves it only text: the value keeps its size, and each of these headers holds the id.
+void make_readable(client::ProducerRecord& record, RecordId id,
+                   std::span<const std::string> id_headers);
+
 // With `bytes` and `digest` filled in.
 Send describe_record(const client::ProducerRecord& record);
 

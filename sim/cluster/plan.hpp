@@ -13,6 +13,7 @@
 
 #include "core/base/settings.hpp"
 #include "core/env/clock.hpp"
+#include "sim/check/delivery_checkers.hpp"
 
 namespace reprise::sim {
 
@@ -41,6 +42,8 @@ struct ProducerPlan {
   std::int64_t abort_one_in = 0;
   // Whether a request may arrive after it has given up on its connection. Empty: it may.
   std::optional<bool> late_requests;
+  // For an app to read: values are text, and each of these headers holds the record's number.
+  std::vector<std::string> id_headers;
 
   bool is_transactional() const { return config.contains("transactional.id"); }
 };
@@ -71,6 +74,17 @@ struct AuditorPlan {
   Duration every = std::chrono::seconds{1};
 };
 
+// The user's own program. Whoever plays the plan supplies it.
+struct AppPlan {
+  bool is_outside = false;  // A real process, whose clock and disk are not ours.
+  std::int64_t instances = 1;
+  std::optional<std::string> group;
+  bool restarts = false;
+  Duration settle = std::chrono::seconds{30};
+  std::optional<Duration> session_timeout;
+  std::optional<bool> late_requests;
+};
+
 struct Target {
   enum class Kind {
     broker,
@@ -84,6 +98,7 @@ struct Target {
     pipeline,
     coordinator,
     txn_coordinator,
+    app,
   };
 
   Kind kind = Kind::broker;
@@ -95,11 +110,11 @@ struct Target {
 // "event" is the node at which the fault's event happened.
 inline constexpr auto target_names = std::to_array<std::string_view>(
     {"broker", "leader", "follower", "controller", "all", "producer", "consumer", "event",
-     "pipeline", "coordinator", "txn-coordinator"});
+     "pipeline", "coordinator", "txn-coordinator", "app"});
 
 inline bool is_client(const Target& target) {
   return target.kind == Target::Kind::producer || target.kind == Target::Kind::consumer ||
-         target.kind == Target::Kind::pipeline;
+         target.kind == Target::Kind::pipeline || target.kind == Target::Kind::app;
 }
 inline bool names_partition(const Target& target) {
   return target.kind == Target::Kind::leader || target.kind == Target::Kind::follower;
@@ -258,6 +273,8 @@ struct Plan {
   std::vector<PipelinePlan> pipelines;
   std::vector<AuditorPlan> auditors;
   std::vector<Fault> faults;
+  std::optional<AppPlan> app;
+  std::vector<DeliveryCheck> checks;
 
   std::int64_t nodes() const { return brokers + controllers; }
   std::int64_t voter_count() const {
@@ -286,6 +303,9 @@ auto all_consumers(auto& plan) {
 // Each once.
 std::vector<std::string> groups_of(const Plan& plan);
 std::vector<std::string> transactional_ids_of(const Plan& plan);
+// Those that the checks are `from`; or else those that producers write; or else the first.
+std::vector<std::string> app_inputs_of(const Plan& plan);
+bool is_checked(const Plan& plan, const std::string& topic);
 
 inline bool has_transactions(const Plan& plan) {
   return std::ranges::any_of(all_producers(plan), &ProducerPlan::is_transactional);

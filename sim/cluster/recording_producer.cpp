@@ -55,6 +55,7 @@ void RecordingProducer::send(RecordId source) {
   const KeyId key{plan_.keys > 0 ? env_.random.between(0, plan_.keys - 1) : -1};
   client::ProducerRecord record = draw_record(id, key);
   record.topic = plan_.topic;
+  if (!plan_.id_headers.empty()) make_readable(record, id, plan_.id_headers);
 
   Send send = describe_record(record);
   send.topic = plan_.topic;

@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::uint16_t kafka_port = 9092;
 constexpr std::uint16_t controller_port = 9093;
+constexpr std::uint16_t gate_port = 9094;
 
 std::string joined_by_commas(const std::vector<std::string>& items) {
   return fmt::to_string(fmt::join(items, ","));
@@ -24,6 +25,16 @@ std::string list_voters(const Shape& shape) {
     voters.push_back(fmt::format("{}@{}:{}", id, machine_name(shape.name_of(id)), controller_port));
   }
   return joined_by_commas(voters);
+}
+
+void open_gate(const Shape& shape, NodeId id, SettingValues& place) {
+  const Address& outside = shape.outside_addresses.at(static_cast<std::size_t>(id.value - 1));
+  place["listeners"] += fmt::format(",OUTSIDE://:{}", gate_port);
+  place["advertised.listeners"] = fmt::format(
+      "PLAINTEXT://{},OUTSIDE://{}", to_string(shape.kafka_address(id)), to_string(outside));
+  place["inter.broker.listener.name"] = "PLAINTEXT";
+  place["listener.security.protocol.map"] =
+      "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,OUTSIDE:PLAINTEXT";
 }
 
 SettingValues place_of(const Shape& shape, NodeId id) {
@@ -45,6 +56,7 @@ SettingValues place_of(const Shape& shape, NodeId id) {
   }
   place["process.roles"] = joined_by_commas(roles);
   place["listeners"] = joined_by_commas(listeners);
+  if (shape.is_broker(id) && !shape.outside_addresses.empty()) open_gate(shape, id, place);
   return place;
 }
 
@@ -62,6 +74,10 @@ std::string Shape::name_of(NodeId id) const {
 
 Address Shape::kafka_address(NodeId id) const {
   return {machine_name(name_of(id)), kafka_port};
+}
+
+Address Shape::gate_address(NodeId id) const {
+  return {machine_name(name_of(id)), gate_port};
 }
 
 Shape shape_of(const Plan& plan) {

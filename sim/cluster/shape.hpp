@@ -15,6 +15,8 @@ struct Shape {
   int controllers = 0;
   int voters = 1;  // The controllers; or if there are none, so many of the first brokers.
   int racks = 0;   // The brokers take turns in them.
+  // If real clients are let in: what each broker advertises to them.
+  std::vector<Address> outside_addresses;
 
   std::vector<NodeId> nodes() const;
   bool is_broker(NodeId id) const { return id.value <= brokers; }
@@ -23,6 +25,8 @@ struct Shape {
   // "broker 1", "controller 4"
   std::string name_of(NodeId id) const;
   Address kafka_address(NodeId id) const;
+  // Where, within the world, it listens for real clients.
+  Address gate_address(NodeId id) const;
 };
 
 Shape shape_of(const Plan& plan);

@@ -31,6 +31,14 @@ std::string list_counts(const RunResult& result) {
   return text;
 }
 
+std::string tell_replay(const RunResult& result, std::string_view command) {
+  if (!result.has_outside_program) {
+    return fmt::format("replay: {} --report run.html\n", printable(command));
+  }
+  return fmt::format("replay: {}\n(a seed repeats the faults, not what your program does)\n",
+                     printable(command));
+}
+
 std::string write_report(const RunResult& result, std::string_view replay_command, bool tells_all) {
   const std::string run = fmt::format("{}, seed {}", printable(result.scenario), result.seed);
   std::string text;
@@ -40,14 +48,15 @@ std::string write_report(const RunResult& result, std::string_view replay_comman
     text += story_as_text(tells_all ? woven_into(result.history.events, finding.anomaly.moments)
                                     : finding.story);
   }
-  for (const std::string& unmet : result.unmet) text += fmt::format("{}: {}\n", run, unmet);
-  if (!result.passed()) {
-    return text + fmt::format("replay: {} --report run.html\n", printable(replay_command));
+  for (const std::string& unmet : result.unmet) {
+    text += fmt::format("{}: {}\n", run, printable(unmet));
   }
-  return text + fmt::format("{}: passed: {}, {} in {:.1f}s (trace {:016x})\n", run,
-                            list_counts(result), count_of(result.faults, "fault"),
-                            std::chrono::duration<double>{result.simulated}.count(),
-                            result.trace_hash);
+  if (!result.passed()) return text + tell_replay(result, replay_command);
+  text += fmt::format("{}: passed: {}, {} in {:.1f}s", run, list_counts(result),
+                      count_of(result.faults, "fault"),
+                      std::chrono::duration<double>{result.simulated}.count());
+  if (result.has_outside_program) return text + '\n';
+  return text + fmt::format(" (trace {:016x})\n", result.trace_hash);
 }
 
 }  // namespace

@@ -13,13 +13,6 @@
 namespace reprise::sim {
 namespace {
 
-struct KeptLogLine {
-  Time at{};
-  std::string machine;
-  Level level{};
-  std::string text;
-};
-
 struct PlayedRun {
   const RunResult& result;
   const std::string& description;
@@ -246,7 +239,7 @@ class TraceWriter {
          {"story", story}});
   }
 
-  const PlayedRun& played_;
+  const PlayedRun played_;
   const History& history_;
   std::map<TopicId, int> incarnations_;
   std::multimap<Time, std::string> lines_;
@@ -254,15 +247,23 @@ class TraceWriter {
 
 }  // namespace
 
-Recording record_run(const Player& player, Run run, std::string_view replay_command) {
-  std::vector<KeptLogLine> log;
-  run.log = [&](const LogLine& line) {
+std::function<void(const LogLine&)> keeper_of(std::vector<KeptLogLine>& log) {
+  return [&log](const LogLine& line) {
     log.push_back({line.time, std::string{line.machine}, line.level, std::string{line.text}});
   };
+}
+
+std::string trace_of(const RunResult& result, const std::string& description,
+                     const std::vector<KeptLogLine>& log, std::string_view replay_command) {
+  return TraceWriter{{result, description, log}}.write(replay_command);
+}
+
+Recording record_run(const Player& player, Run run, std::string_view replay_command) {
+  std::vector<KeptLogLine> log;
+  run.log = keeper_of(log);
   const auto write_up = [&](const RunResult& result) {
-    const PlayedRun played{result, run.scenario.description, log};
     return std::vector{report_with_story(result, replay_command),
-                       TraceWriter{played}.write(replay_command)};
+                       trace_of(result, run.scenario.description, log, replay_command)};
   };
   const std::vector<Bytes> texts = play_one(player, run, write_up).texts;
   return {.story = std::string{texts.at(0).view()}, .trace = std::string{texts.at(1).view()}};

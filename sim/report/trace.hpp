@@ -9,6 +9,19 @@
 
 namespace reprise::sim {
 
+struct KeptLogLine {
+  Time at{};
+  std::string machine;
+  Level level{};
+  std::string text;
+};
+
+// For a run's `log`.
+std::function<void(const LogLine&)> keeper_of(std::vector<KeptLogLine>& log);
+
+std::string trace_of(const RunResult& result, const std::string& description,
+                     const std::vector<KeptLogLine>& log, std::string_view replay_command);
+
 struct Recording {
   std::string story;  // For a terminal.
   std::string trace;

@@ -109,6 +109,8 @@ bool uses_old_transactions(const ProducerPlan& producer) {
 }
 
 void spare_old_transactions(Plan& plan) {
+  // Nobody knows which protocol an app has.
+  if (plan.app && !plan.app->late_requests.has_value()) plan.app->late_requests = false;
   for (ProducerPlan* producer : all_producers(plan)) {
     if (!uses_old_transactions(*producer) || producer->late_requests.has_value()) continue;
     if (!producer_settings(producer->config)->fences_strays) producer->late_requests = false;

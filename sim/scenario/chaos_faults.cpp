@@ -50,6 +50,7 @@ class FaultDrawer {
     now_ = end;
     if (mix_.siege) lay_siege();
     if (std::ranges::count(kinds_, FaultKind::pause) > 0 && random_.one_in(4)) hang_a_member();
+    if (plan_.app) strike_the_app();
   }
 
  private:
@@ -88,6 +89,20 @@ class FaultDrawer {
     for (std::int64_t times = random_.between(1, 3); times > 0 && fault.on; --times) {
       ++fault.on->nth;
       add(fault);
+    }
+  }
+
+  // It is what the run is about. A real program needs a while to get going, and to come back.
+  void strike_the_app() {
+    std::vector<FaultKind> kinds;
+    std::ranges::copy_if(kinds_, std::back_inserter(kinds), can_silence_a_client);
+    if (kinds.empty()) return;
+    Duration at = plan_.duration / 4 + aims_.up_to(std::min(every_, plan_.duration / 2));
+    for (; at < plan_.duration; at += every_ + aims_.up_to(2 * every_)) {
+      add({.kind = pick_from(random_, kinds),
+           .at = at,
+           .length = aims_.up_to(every_),
+           .target = {Target::Kind::app, 0}});
     }
   }
 
@@ -241,6 +256,10 @@ class FaultDrawer {
   }
 
   bool suits_topic(FaultKind kind, const TopicPlan& topic) const {
+    // A check misses what is deleted, and a client may take minutes to notice a new partition.
+    const bool reshapes = kind == FaultKind::trim || kind == FaultKind::recreate_topic ||
+                          kind == FaultKind::add_partitions;
+    if (reshapes && is_checked(plan_, topic.name)) return false;
     if (kind != FaultKind::trim && kind != FaultKind::recreate_topic) return true;
     // What is deleted cannot be missed, so the first of several topics keeps all its records.
     if (plan_.topics.size() > 1 && &topic == &plan_.topics.front()) return false;

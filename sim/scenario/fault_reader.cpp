@@ -77,9 +77,19 @@ Target usual_target(FaultKind kind, const Plan& plan) {
   return {.kind = Target::Kind::follower, .partition = {plan.topics.front().name, 0}};
 }
 
+void check_app_target(const Section& section, const AppPlan& app, FaultKind kind) {
+  if (kind == FaultKind::corrupt || kind == FaultKind::lag || kind == FaultKind::add_broker) {
+    section.complain_at("target", fmt::format("{} is for brokers: aim at one", name_of(kind)));
+  }
+  if (app.is_outside && (strikes_disks(kind) || strikes_clocks(kind) || kind == FaultKind::wipe)) {
+    section.complain_at("target", "an outside program has its own disk and clock: aim at a node");
+  }
+}
+
 void check_target(const Section& section, const Plan& plan, const Fault& fault) {
   const FaultKind kind = fault.kind;
   const Target& target = fault.target;
+  if (target.kind == Target::Kind::app) return check_app_target(section, *plan.app, kind);
   if (kind == FaultKind::stop && is_client(target)) {
     section.complain_at("target", "only a broker can be told to stop: use crash for a client");
   }

@@ -33,7 +33,7 @@ std::pair<std::string_view, std::string_view> split_path(std::string_view path) 
 
 bool names_a_list(std::string_view key) {
   return key == "topic" || key == "producer" || key == "consumer" || key == "pipeline" ||
-         key == "auditor" || key == "fault";
+         key == "auditor" || key == "fault" || key == "check";
 }
 
 Result<void> assign(Value& place, std::string_view path, const Value& value);

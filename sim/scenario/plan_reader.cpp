@@ -139,8 +139,9 @@ void read_plan(const Section& root, Scenario& scenario) {
   for (const Section& section : root.tables("topic", most_tables)) {
     plan.topics.push_back(read_topic(section, scenario));
   }
-  if (plan.topics.empty()) read_topic_name(root, plan);
+  if (plan.topics.empty() && (!plan.app || root.has("chaos"))) read_topic_name(root, plan);
   read_clients(root, plan);
+  if (plan.app) read_checks(root, plan);
   for (const Section& section : root.tables("fault", most_faults)) {
     plan.faults.push_back(read_fault(section, scenario));
   }

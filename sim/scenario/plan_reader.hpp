@@ -11,6 +11,9 @@ inline constexpr std::size_t most_tables = 100;
 // Fills in the scenario's plan, and adds to its notices.
 void read_plan(const Section& root, Scenario& scenario);
 void read_clients(const Section& root, Plan& plan);
+AppPlan read_app(const Section& root, AppKind kind);
+// Also sets the producers and the brokers up for the app.
+void read_checks(const Section& root, Plan& plan);
 Fault read_fault(const Section& section, Scenario& scenario);
 
 Result<FaultKind> find_fault(std::string_view name);

@@ -33,7 +33,8 @@ Verdict Programme::judge(const RunResult& result) const {
 
 void play_here(const Programme& programme) {
   for (std::size_t index = 0; index < programme.runs; ++index) {
-    if (!programme.hear(index, programme.judge(play_run(programme.run_at(index))))) return;
+    const RunResult result = programme.play(programme.run_at(index));
+    if (!programme.hear(index, programme.judge(result))) return;
   }
 }
 

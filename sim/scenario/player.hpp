@@ -44,6 +44,8 @@ struct Verdict {
 
 Verdict verdict_on(const RunResult& result, std::vector<std::string> texts = {});
 
+RunResult play_run(const Run& run);
+
 // Only `hear` is sure to be called in the caller's process.
 struct Programme {
   std::size_t runs = 0;
@@ -51,6 +53,7 @@ struct Programme {
   // In the order of the runs, until it returns false.
   std::function<bool(std::size_t, const Verdict&)> hear;
   std::function<std::vector<std::string>(const RunResult&)> write_up;  // May be left empty.
+  std::function<RunResult(const Run&)> play = play_run;
 
   Verdict judge(const RunResult& result) const;
 };
@@ -60,7 +63,6 @@ using Player = std::function<void(const Programme&)>;
 // The plainest Player: one run after the other, in this process.
 void play_here(const Programme& programme);
 
-RunResult play_run(const Run& run);
 // Marks `result` as failed if the same seed went another way in `rerun`.
 void compare_with_rerun(RunResult& result, const RunResult& rerun);
 Verdict play_one(const Player& player, const Run& run, decltype(Programme::write_up) write_up = {});

@@ -27,6 +27,15 @@ std::int64_t count_consumed(const History& history) {
   return records;
 }
 
+std::int64_t count_outputs(const Plan& plan, const History& history) {
+  std::int64_t records = 0;
+  for (const auto& [topic, contents] : history.contents) {
+    const bool is_output = std::ranges::count(plan.checks, topic, &DeliveryCheck::to) > 0;
+    if (is_output) records += std::ssize(contents);
+  }
+  return records;
+}
+
 // For each record: how long until it, or a later one, was acknowledged for its partition.
 Duration longest_stall(const History& history) {
   Duration longest{};
@@ -77,30 +86,41 @@ const Finding* RunResult::gravest() const {
   return findings.empty() ? nullptr : &findings.front();
 }
 
-RunResult run_scenario(const Scenario& scenario, const TrialOptions& options) {
-  Trial trial = run_trial(expand(scenario, options.seed).plan, options);
+RunResult judge_trial(const Scenario& scenario, std::uint64_t seed, Trial trial) {
   const History& history = trial.history;
   RunResult result{
       .scenario = scenario.name,
-      .seed = options.seed,
+      .seed = seed,
       .trace_hash = trial.trace_hash,
       .simulated = trial.simulated,
       .acknowledged = std::ranges::count(history.sends, Outcome::acknowledged, &Send::outcome),
-      .consumed = count_consumed(history),
+      .consumed = count_consumed(history) + count_outputs(scenario.plan, history),
       .redelivered = count_redeliveries(history),
       .transactions = std::ranges::count_if(
           history.transactions,
           [](const Transaction& one) { return one.committed_at.has_value(); }),
       .faults = std::ssize(history.strikes),
       .longest_stall = longest_stall(history),
-      .branches = std::move(trial.branches)};
-  for (const Anomaly& anomaly : check(history)) {
+      .branches = std::move(trial.branches),
+      .has_outside_program = scenario.plan.app && scenario.plan.app->is_outside};
+  Findings findings;
+  for (Anomaly& anomaly : check(history)) findings.add(std::move(anomaly));
+  for (const DeliveryCheck& delivery : scenario.plan.checks) {
+    const std::optional<std::string> flaw = check_delivery(delivery, history, findings);
+    if (flaw && std::ranges::count(result.unmet, *flaw) == 0) result.unmet.push_back(*flaw);
+  }
+  for (const Anomaly& anomaly : findings.anomalies()) {
     const bool expected = std::ranges::count(scenario.expect, anomaly.kind) > 0;
     result.findings.push_back({anomaly, expected, tell_story(anomaly, history)});
   }
   result.history = std::move(trial.history);
-  result.unmet = find_unmet(scenario, result);
+  std::ranges::move(find_unmet(scenario, result), std::back_inserter(result.unmet));
   return result;
+}
+
+RunResult run_scenario(const Scenario& scenario, const TrialOptions& options) {
+  const Plan plan = expand(scenario, options.seed).plan;
+  return judge_trial(scenario, options.seed, run_trial(plan, options));
 }
 
 }  // namespace reprise::sim

@@ -29,13 +29,16 @@ struct RunResult {
   SeededProbes::Counts branches;
   History history;
   std::vector<Finding> findings;
-  std::vector<std::string> unmet;  // What the scenario called for, and did not get.
+  std::vector<std::string> unmet;    // What the scenario called for, and did not get.
+  bool has_outside_program = false;  // Then the seed repeats the faults, and not the history.
 
   bool passed() const;
   bool shows(AnomalyKind kind) const;
   // One that was not expected, if there is any. Null if there is none at all.
   const Finding* gravest() const;
 };
+
+RunResult judge_trial(const Scenario& scenario, std::uint64_t seed, Trial trial);
 
 // Expands the scenario from the options' seed, plays it, and judges the history.
 RunResult run_scenario(const Scenario& scenario, const TrialOptions& options);

@@ -12,6 +12,7 @@
 #include "core/env/safeguards.hpp"
 #include "sim/check/anomaly.hpp"
 #include "sim/cluster/plan.hpp"
+#include "sim/scenario/document.hpp"
 
 namespace reprise::sim {
 
@@ -44,9 +45,17 @@ struct Scenario {
   std::vector<std::string> notices;  // What it asks for that has no effect.
 };
 
+// Who plays a scenario decides whether it has an app, and of which kind.
+enum class AppKind { none, outside, inside };
+
 // Each override is "PATH=VALUE". An error is invalid_config, and names the place and the fix.
 Result<Scenario> read_scenario(std::string_view name, std::string_view text,
-                               std::span<const std::string> overrides = {});
+                               std::span<const std::string> overrides = {},
+                               AppKind app = AppKind::none);
+Result<Scenario> read_scenario(std::string_view name, const Value& document, AppKind app);
+// A [[fault]] for a run that is under way. Without `at` or `on` it comes at once. It may aim at any
+// of the topics that there are by now.
+Result<Fault> read_added_fault(Value table, Scenario scenario, std::span<const TopicPlan> topics);
 
 // The lines of the comments in a scenario's text.
 struct Remarks {

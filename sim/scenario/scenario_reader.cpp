@@ -64,6 +64,9 @@ std::vector<std::string> read_optional_topics(const Section& section, const Plan
   std::vector<std::string> names = section.words("optional");
   for (const std::string& name : names) {
     const auto topic = std::ranges::find(plan.topics, name, &TopicPlan::name);
+    if (is_checked(plan, name)) {
+      section.complain_at("optional", fmt::format("a [[check]] needs {}", quote(name)));
+    }
     if (topic != plan.topics.end() && topic != plan.topics.begin()) continue;
     section.complain_at(
         "optional", fmt::format("{} is not among the topics that follow the first", quote(name)));
@@ -86,7 +89,8 @@ Chaos read_chaos(const Section& section, const Plan& plan) {
   }
   const Duration shortest = std::chrono::ceil<std::chrono::milliseconds>(plan.duration / 20'000);
   chaos.every = section.duration("every", shortest, longest_run).value_or(chaos.every);
-  chaos.draws_settings = section.flag("settings").value_or(chaos.draws_settings);
+  // An app's author has not tuned it for tiny timeouts.
+  chaos.draws_settings = section.flag("settings").value_or(!plan.app);
   return chaos;
 }
 
@@ -99,26 +103,30 @@ std::vector<std::string> overrides_to_cure(const Scenario& scenario) {
 }
 
 Result<Scenario> read_scenario(std::string_view name, std::string_view text,
-                               std::span<const std::string> overrides) {
+                               std::span<const std::string> overrides, AppKind app) {
   Value document = TRY(parse_document(text, name));
   for (const std::string& assignment : overrides) TRY(apply_override(document, assignment));
+  return read_scenario(name, document, app);
+}
 
+Result<Scenario> read_scenario(std::string_view name, const Value& document, AppKind app) {
   std::optional<Error> complaint;
   const Section root{document, "a scenario", complaint};
   read_version(root);
   for (const std::string_view key : {"check", "app"}) {
-    if (!root.has(key)) continue;
-    root.complain_at(key, fmt::format("{} is for `sim serve`, which is not built yet", key));
+    if (!root.has(key) || app != AppKind::none) continue;
+    root.complain_at(key, fmt::format("{} needs a program to test: use reprise sim serve", key));
   }
   root.allow_only({"version", "description", "duration", "seed", "expect", "cluster", "topic",
                    "producer", "consumer", "pipeline", "auditor", "fault", "chaos", "proves",
-                   "cure"});
+                   "cure", "app", "check"});
   root.require("version", "1");
 
   Scenario scenario{.name = std::string{name},
                     .description = root.text("description").value_or(""),
                     .seed = root.seed("seed").value_or(1),
                     .expect = read_expectations(root)};
+  if (app != AppKind::none) scenario.plan.app = read_app(root, app);
   read_plan(root, scenario);
   if (const auto proves = root.table("proves")) scenario.proves = read_proof(*proves);
   if (const auto cure = root.table("cure")) scenario.cure = read_cure(*cure, document);
@@ -129,6 +137,23 @@ Result<Scenario> read_scenario(std::string_view name, std::string_view text,
   }
   if (complaint) return *complaint;
   return scenario;
+}
+
+Result<Fault> read_added_fault(Value table, Scenario scenario, std::span<const TopicPlan> topics) {
+  if (table.find("at") == nullptr) {
+    table.items.push_back({Value::Type::string, "at", table.origin, "0s"});
+  }
+  std::optional<Error> complaint;
+  const Section section{table, "a [[fault]]", complaint};
+  // The operator looks after the scenario's own topics alone.
+  const Result<FaultKind> kind = find_fault(section.text("do").value_or(""));
+  if (kind && !is_operators(*kind)) {
+    scenario.plan.topics.insert(scenario.plan.topics.begin(), topics.begin(), topics.end());
+  }
+  scenario.plan.duration = longest_run;
+  Fault fault = read_fault(section, scenario);
+  if (complaint) return *complaint;
+  return fault;
 }
 
 }  // namespace reprise::sim

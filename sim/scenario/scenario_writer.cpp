@@ -174,6 +174,22 @@ void write_clients(TomlText& out, const Plan& plan) {
   }
 }
 
+void write_app(TomlText& out, const Plan& plan) {
+  for (const DeliveryCheck& check : plan.checks) {
+    out.heading("[[check]]");
+    out.put("kind", name_of(check.kind));
+    out.put("from", check.from);
+    out.put("to", check.to);
+    out.put("by", check.by);
+  }
+  out.heading("[app]");
+  out.put("group", plan.app->group);
+  out.put_flag("restart", plan.app->restarts);
+  out.put("settle", plan.app->settle);
+  out.put("session_timeout", plan.app->session_timeout);
+  out.put_flag("late_requests", plan.app->late_requests);
+}
+
 std::vector<std::string> words_for(const FailingOperations& failing) {
   std::vector<std::string> words;
   if (failing.writes) words.emplace_back("write");
@@ -265,6 +281,7 @@ std::string write_scenario(const Scenario& scenario, const Remarks& remarks) {
     out.put("config", topic.config);
   }
   write_clients(out, plan);
+  if (plan.app) write_app(out, plan);
   for (std::size_t place = 0; place < plan.faults.size(); ++place) {
     const auto remark = remarks.on_faults.find(place);
     if (remark == remarks.on_faults.end()) {

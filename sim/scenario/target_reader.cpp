@@ -33,21 +33,29 @@ Result<Target> partition_target(Target::Kind kind, std::string_view text, const 
               partition.error().message, text.substr(0, colon));
 }
 
-Result<Target> keyed_target(Target::Kind kind, std::string_view text,
-                            const std::vector<std::string>& keys, std::string_view what) {
+Result<Target> app_target(std::string_view text, const Plan& plan) {
+  if (!plan.app) {
+    return Error{ErrorCode::invalid_config, "app needs a program to test: use reprise sim serve"};
+  }
+  return numbered_target(Target::Kind::app, text == "app" ? "app:0" : text, 0, plan.app->instances);
+}
+
+// An app may use any group or transactional id.
+Result<Target> keyed_target(Target::Kind kind, std::string_view text, const Plan& plan) {
   const std::size_t colon = text.find(':');
   const std::string_view key = colon == std::string_view::npos ? "" : text.substr(colon + 1);
-  const std::vector<std::string_view> known{keys.begin(), keys.end()};
-  TRY(find_word(key, known, what));
+  if (!plan.app || key.empty()) {
+    const bool is_group = kind == Target::Kind::coordinator;
+    const std::vector<std::string> keys = is_group ? groups_of(plan) : transactional_ids_of(plan);
+    const std::vector<std::string_view> known{keys.begin(), keys.end()};
+    TRY(find_word(key, known,
+                  is_group ? "group of this scenario" : "transactional.id of this scenario"));
+  }
   return Target{.kind = kind, .key = std::string{key}};
 }
 
 Result<Target> parse_target(std::string_view text, const Plan& plan) {
   const std::string_view word = text.substr(0, text.find(':'));
-  if (word == "app") {
-    return fail(ErrorCode::invalid_config, "the target {} is not built yet: use broker:1",
-                quote(word));
-  }
   const auto kind = static_cast<Target::Kind>(TRY(find_word(word, target_names, "target")));
   switch (kind) {
     case Target::Kind::broker:
@@ -58,11 +66,11 @@ Result<Target> parse_target(std::string_view text, const Plan& plan) {
       return numbered_target(kind, text, 0, std::ssize(plan.consumers));
     case Target::Kind::pipeline:
       return numbered_target(kind, text, 0, std::ssize(plan.pipelines));
+    case Target::Kind::app:
+      return app_target(text, plan);
     case Target::Kind::coordinator:
-      return keyed_target(kind, text, groups_of(plan), "group of this scenario");
     case Target::Kind::txn_coordinator:
-      return keyed_target(kind, text, transactional_ids_of(plan),
-                          "transactional.id of this scenario");
+      return keyed_target(kind, text, plan);
     case Target::Kind::leader:
     case Target::Kind::follower:
       return partition_target(kind, text, plan);

@@ -82,6 +82,7 @@ std::string name_of(const Target& target) {
   const std::string_view word = target_names[static_cast<std::size_t>(target.kind)];
   if (names_partition(target)) return fmt::format("{}:{}", word, to_string(target.partition));
   if (!target.key.empty()) return fmt::format("{}:{}", word, target.key);
+  if (target.kind == Target::Kind::app && target.number == 0) return "app";
   if (target.kind == Target::Kind::broker || is_client(target)) {
     return fmt::format("{}:{}", word, target.number);
   }

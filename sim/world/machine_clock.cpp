@@ -7,7 +7,6 @@ namespace reprise::sim {
 namespace {
 
 constexpr std::int64_t million = 1'000'000;
-constexpr std::chrono::milliseconds first_of_january_2025 = std::chrono::seconds{1'735'689'600};
 
 // In whole numbers, so that every compiler gets the same result, and without overflow.
 Duration scaled(Duration time, std::int64_t times, std::int64_t per) {
@@ -33,7 +32,7 @@ Duration MachineClock::time_of(Duration moment) const {
 
 Timestamp MachineClock::wall() const {
   const auto time = std::chrono::floor<std::chrono::milliseconds>(timeline_.now() + wall_error());
-  return {(first_of_january_2025 + time).count()};
+  return {timeline_.origin.value + time.count()};
 }
 
 Duration MachineClock::wall_error() const {

@@ -31,6 +31,11 @@ void Timeline::cancel_all() {
   }
 }
 
+Duration Timeline::next_due() const {
+  if (!immediate_.empty()) return now_;
+  return events_.empty() ? Duration::max() : events_.begin()->first.due;
+}
+
 bool Timeline::step(Duration deadline) {
   if (!immediate_.empty() && (events_.empty() || events_.begin()->first.due > now_)) {
     if (now_ > deadline) return false;

@@ -12,6 +12,8 @@
 
 namespace reprise::sim {
 
+inline constexpr Timestamp first_of_january_2025{1'735'689'600'000};
+
 // Virtual time: the events to come, and a hash of all that has happened.
 class Timeline {
  public:
@@ -24,6 +26,8 @@ class Timeline {
   };
 
   Duration now() const { return now_; }
+  // What a true wall clock showed as the world began.
+  Timestamp origin = first_of_january_2025;
 
   // A time in the past means now.
   Ticket at(Duration due, std::function<void()> action);
@@ -34,6 +38,11 @@ class Timeline {
   void cancel(Ticket ticket);
   void cancel_all();
   bool empty() const { return events_.empty() && immediate_.empty(); }
+
+  // Duration::max() if there is none.
+  Duration next_due() const;
+  // How many events there have been, past and to come.
+  std::uint64_t scheduled() const { return last_serial_; }
 
   // Runs the next event. False if none is due by the deadline.
   bool step(Duration deadline);

@@ -70,12 +70,18 @@ bool World::advance_until(const std::function<bool()>& holds, Duration deadline)
   invariant(!universe_.in_task, "a task waits, and does not advance the world");
   Timeline& timeline = universe_.timeline;
   for (throw_any_failure(); !holds(); throw_any_failure()) {
+    if (pacer_ && !may_go_on(deadline)) continue;
     if (!timeline.step(deadline)) return false;
     if (timeline.steps_this_instant() > universe_.options.most_steps_per_instant) {
       universe_.fail(Failure::Kind::livelock, "livelock: tasks keep running, and no time passes");
     }
   }
   return true;
+}
+
+bool World::may_go_on(Duration deadline) {
+  const Duration due = std::min(universe_.timeline.next_due(), deadline);
+  return due <= now() || pacer_(due);
 }
 
 void World::throw_any_failure() {

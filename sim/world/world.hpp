@@ -44,6 +44,12 @@ class World {
   // Gives up after `limit`. Returns whether the condition holds.
   bool run_until(const std::function<bool()>& holds, Duration limit);
 
+  // Is asked before the world goes on to a later time, and may hold it back. Returns false if it
+  // has given the world something to do sooner.
+  using Pacer = std::function<bool(Duration due)>;
+  void set_pacer(Pacer pacer) { pacer_ = std::move(pacer); }
+  Timeline& timeline() { return universe_.timeline; }
+
   // Drops all that is scheduled, crashes every machine and unwinds its tasks. Drives stay readable.
   void stop();
 
@@ -63,15 +69,18 @@ class World {
   std::uint64_t trace_hash() const { return universe_.timeline.hash(); }
   std::uint64_t steps() const { return universe_.timeline.steps(); }
 
+  bool in_task() const { return universe_.in_task; }
   Fabric& network() { return universe_.fabric; }
   SeededProbes& probes() { return universe_.probes; }
   const std::optional<Failure>& failure() const { return universe_.failure; }
 
  private:
   bool advance_until(const std::function<bool()>& holds, Duration deadline);
+  bool may_go_on(Duration deadline);
   void throw_any_failure();
 
   Universe universe_;
+  Pacer pacer_;
   std::map<std::string, Machine, std::less<>> machines_;
 };
 

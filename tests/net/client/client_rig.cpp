@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/cluster/persist.hpp"
+#include "net/client/persist.hpp"
 
 namespace reprise::client {
 namespace {
@@ -135,7 +135,7 @@ std::int64_t ClientRig::committed_total() {
   cluster.run([&](const Env& env) {
     Admin asker = admin(env);
     const GroupOffsets offsets =
-        sim::persist(env, [&] { return asker.group_offsets("readers", true); }).value();
+        client::persist(env, [&] { return asker.group_offsets("readers", true); }).value();
     for (const auto& [partition, committed] : offsets) total += committed.offset.value;
   });
   return total;

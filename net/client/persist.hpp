@@ -4,7 +4,7 @@
 
 #include "core/env/wait.hpp"
 
-namespace reprise::sim {
+namespace reprise::client {
 
 // Repeats `attempt`, which returns a Result, until it succeeds, is refused for good, or has had its
 // time.
@@ -20,4 +20,4 @@ auto persist(const Env& env, std::invocable auto attempt) {
   return persist(env, Instant::max(), attempt);
 }
 
-}  // namespace reprise::sim
+}  // namespace reprise::client
