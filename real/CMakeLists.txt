@@ -11,6 +11,11 @@ set_target_properties(real_cli PROPERTIES SOURCES "${cli_sources}")
 add_executable(reprise cli/main.cpp)
 target_compile_definitions(reprise PRIVATE REPRISE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(reprise PRIVATE real_cli CLI11::CLI11)
+if(PROJECT_IS_TOP_LEVEL AND NOT REPRISE_SANITIZE)
+  # Under glibc's allocator a fifth of the simulator's time goes to malloc and free.
+  find_package(mimalloc REQUIRED)
+  target_link_libraries(reprise PRIVATE mimalloc)
+endif()
 set_target_properties(reprise PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(NOT PROJECT_IS_TOP_LEVEL)
   set_target_properties(reprise real_cli real_bridge sim_inquiry sim_shrink

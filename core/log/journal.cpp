@@ -171,7 +171,12 @@ void Journal::pad(std::vector<Bytes>& pieces, std::uint64_t end, Slot& slot) con
     slot.size = std::max(end, std::min(planned_size(), end + planned_size() / growth_steps));
     padded_end = slot.size;
   }
-  if (padded_end > end) pieces.emplace_back(std::string(padded_end - end, '\0'));
+  static constexpr std::array<char, journal_page_size> zeros{};
+  if (padded_end > end + zeros.size()) {
+    pieces.emplace_back(std::string(padded_end - end, '\0'));
+  } else if (padded_end > end) {
+    pieces.emplace_back(nullptr, ByteView{zeros.data(), padded_end - end});
+  }
 }
 
 }  // namespace reprise

@@ -30,8 +30,8 @@ client::ProducerRecord move_in(ProducerRecord record) {
 }  // namespace
 
 Dispatcher::Dispatcher(const Env& env, const client::ProducerSettings& settings,
-                       ProducerHooks hooks)
-    : env_(env), max_block_(settings.max_block), hooks_(std::move(hooks)) {
+                       ProducerHooks hooks, Executor* executor)
+    : env_(env), executor_(*executor), max_block_(settings.max_block), hooks_(std::move(hooks)) {
   producer_.emplace(env, settings);
   tasks_.spawn([this] { pass_on_backlog(); });
 }
@@ -52,6 +52,8 @@ void Dispatcher::take(const Parcel& parcel) {
     backlog_bytes -= weight_of(parcel->record);
     return tell(*parcel, {.error = producer_is_closed(), .partition = -1});
   }
+  // Its time runs while it waits behind others, so it must not have to ask only then.
+  producer_->expect_topic(parcel->record.topic);
   backlog_.push_back(
       untold_.insert(untold_.end(), {parcel, ++taken_, env_.clock.after(max_block_)}));
   backlog_changed_.notify();
@@ -85,6 +87,7 @@ Result<void> Dispatcher::pass_on(Place place) {
 Result<std::int32_t> Dispatcher::choose_partition(const Waiting& waiting) {
   const ProducerRecord& record = waiting.parcel->record;
   const std::int32_t count = TRY(producer_->await_partition_count(record.topic, waiting.deadline));
+  const Executor::NoWaiting guard{executor_};
   try {
     return hooks_.partitioner(record, count);
   } catch (const std::exception& error) {
@@ -107,6 +110,7 @@ void Dispatcher::tell(PendingDelivery::State& state, const client::Delivery& del
   state.delivery.timestamp = delivery.timestamp.value;
 
   const auto call = [&](const DeliveryCallback& callback) {
+    const Executor::NoWaiting guard{executor_};
     try {
       if (callback) callback(state.delivery);
     } catch (const std::exception& error) {

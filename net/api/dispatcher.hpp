@@ -7,6 +7,7 @@
 
 #include <reprise/producer.hpp>
 
+#include "net/api/executor.hpp"
 #include "net/client/producer.hpp"
 
 namespace reprise::inline v1 {
@@ -25,7 +26,8 @@ class Dispatcher {
  public:
   using Parcel = std::shared_ptr<PendingDelivery::State>;
 
-  Dispatcher(const Env& env, const client::ProducerSettings& settings, ProducerHooks hooks);
+  Dispatcher(const Env& env, const client::ProducerSettings& settings, ProducerHooks hooks,
+             Executor* executor);
 
   // Of the backlog. Senders add to it, from their own threads.
   std::atomic<std::size_t> backlog_bytes = 0;
@@ -59,6 +61,7 @@ class Dispatcher {
   void tell(PendingDelivery::State& state, const client::Delivery& delivery) const;
 
   const Env& env_;
+  Executor& executor_;
   const std::chrono::milliseconds max_block_;
   const ProducerHooks hooks_;
   std::list<Waiting> untold_;

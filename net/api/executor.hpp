@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <type_traits>
 #include <utility>
 
@@ -27,7 +28,19 @@ class Executor {
   // As run(), for destructors. It works even if the world has ended.
   virtual void dispose(const std::function<void()>& destroy) noexcept = 0;
   // False where run() would wait for itself.
-  virtual bool may_wait() const { return true; }
+  virtual bool may_wait() const { return callbacks_ == 0; }
+
+  // Lives in a task, around a callback of the user's that holds up a client's own work.
+  class NoWaiting {
+   public:
+    explicit NoWaiting(Executor& executor) : executor_(executor) { ++executor_.callbacks_; }
+    NoWaiting(const NoWaiting&) = delete;
+    NoWaiting& operator=(const NoWaiting&) = delete;
+    ~NoWaiting() { --executor_.callbacks_; }
+
+   private:
+    Executor& executor_;
+  };
 
   template <std::invocable<const Env&> Question>
   auto ask(const Question& question) {
@@ -35,6 +48,14 @@ class Executor {
     run([&](const Env& env) { answer.emplace(question(env)); });
     return std::move(*answer);
   }
+
+ protected:
+  void refuse_unless_may_wait() const {
+    if (!may_wait()) throw std::logic_error{"a delivery callback or partitioner must not wait"};
+  }
+
+ private:
+  int callbacks_ = 0;
 };
 
 // Owns a client that is made, used and destroyed in tasks.

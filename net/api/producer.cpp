@@ -38,7 +38,7 @@ bool PendingDelivery::is_ready() const {
   return state_->is_known;
 }
 
-const Delivery& PendingDelivery::wait() const {
+Delivery PendingDelivery::wait() const {
   const auto await_news = [this](const Env& env) {
     reprise::wait(env, state_->known, [this] { return is_ready(); });
   };
@@ -47,7 +47,7 @@ const Delivery& PendingDelivery::wait() const {
 }
 
 Delivery PendingDelivery::value() const {
-  const Delivery& delivery = wait();
+  Delivery delivery = wait();
   if (delivery.error) throw ClientException{*delivery.error};
   return delivery;
 }
@@ -57,7 +57,7 @@ struct Producer::Parts {
       : interceptors(hooks.interceptors),
         dispatcher(context.executor_,
                    or_throw(client::load_producer_settings(settings_from(context, properties))),
-                   hooks) {}
+                   hooks, context.executor_.get()) {}
 
   ~Parts() {
     try {

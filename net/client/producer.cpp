@@ -101,6 +101,10 @@ ProducerSequence Producer::transaction_identity() const {
   return transactor_ ? accumulator_.identity.peek() : ProducerSequence{};
 }
 
+void Producer::expect_topic(const std::string& topic) {
+  if (topics_.insert(topic).second) accumulator_.want_metadata();
+}
+
 Result<std::int32_t> Producer::await_partition_count(const std::string& topic, Instant deadline) {
   if (!partition_counts_.contains(topic)) {
     topics_.insert(topic);

@@ -29,6 +29,8 @@ class Producer {
   Result<void> send(ProducerRecord record, OnDelivery on_delivery = {});
   // For a record that has been waiting elsewhere.
   Result<void> send(ProducerRecord record, OnDelivery on_delivery, Instant deadline);
+  // Has its metadata looked up, ahead of a send().
+  void expect_topic(const std::string& topic);
   Result<std::int32_t> await_partition_count(const std::string& topic, Instant deadline);
 
   // Waits until every record has been delivered or has failed.

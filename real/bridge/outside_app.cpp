@@ -25,7 +25,8 @@ void OutsideApp::follow(sim::Cluster& cluster) {
   if (!command_ || actor_ == nullptr) return;
   if (process_ && (!actor_->running() || actor_->lives() != life_)) bury(cluster);
   if (const auto status = process_ ? process_->exit_status() : std::nullopt) {
-    if (!actor_->stop_asked()) note_exit(cluster, *status);
+    const bool did_as_told = actor_->stop_asked() && (*status == 0 || *status == 128 + SIGTERM);
+    if (!did_as_told) note_exit(cluster, *status);
     bury(cluster);
   }
   const bool is_wanted = actor_->running() && !actor_->stop_asked() && !has_ended();

@@ -75,60 +75,79 @@ void kill_children() {
   }
 }
 
-// Reaps the orphans that have ended. The command is left a zombie, so that its id stays ours.
-bool has_ended(pid_t command) {
-  while (true) {
-    siginfo_t ended{};
-    ::waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT);
-    if (ended.si_pid == 0 || ended.si_pid == command) return ended.si_pid == command;
-    ::waitpid(ended.si_pid, nullptr, 0);
+class Keeper {
+ public:
+  [[noreturn]] void keep(const Launch& launch, int line) {
+    step_aside(line);
+    command_ = ::fork();
+    if (command_ < 0) ::_exit(1);
+    if (command_ == 0) launch.become_command();
+    ::setpgid(command_, command_);
+    pass_signals_on();
+
+    send(SIGKILL);
+    do {
+      kill_children();
+    } while (reap(0) > 0);
+    const int status = status_.value_or(could_not_run);
+    ::send(keepers_line, &status, sizeof status, MSG_NOSIGNAL);
+    ::_exit(0);
   }
-}
 
-// Until the command ends, or the line closes.
-void pass_signals_on(pid_t command) {
-  sigset_t deaths{};
-  ::sigaddset(&deaths, SIGCHLD);
-  pollfd watched[] = {{keepers_line, POLLIN, 0},
-                      {::signalfd(-1, &deaths, SFD_NONBLOCK), POLLIN, 0}};
-  while (!has_ended(command)) {
-    ::poll(watched, std::size(watched), -1);
-    signalfd_siginfo death{};
-    while (::read(watched[1].fd, &death, sizeof death) > 0) continue;
-    if (watched[0].revents == 0) continue;
-    int signal = 0;
-    if (::recv(keepers_line, &signal, sizeof signal, 0) != sizeof signal) return;
-    ::kill(-command, signal);
+ private:
+  static void step_aside(int line) {
+    sigset_t all{};
+    ::sigfillset(&all);
+    ::sigprocmask(SIG_SETMASK, &all, nullptr);
+    ::signal(SIGCHLD, SIG_DFL);
+    ::setpgid(0, 0);  // So that it outlives a kill of our whole group.
+    ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+    ::dup2(line, keepers_line);
+    ::closefrom(keepers_line + 1);
   }
-}
 
-[[noreturn]] void keep(const Launch& launch, int line) {
-  sigset_t all{};
-  ::sigfillset(&all);
-  ::sigprocmask(SIG_SETMASK, &all, nullptr);
-  ::signal(SIGCHLD, SIG_DFL);
-  ::setpgid(0, 0);  // So that it outlives a kill of our whole group.
-  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-  ::dup2(line, keepers_line);
-  ::closefrom(keepers_line + 1);
+  // Until the line closes, or the command has ended.
+  void pass_signals_on() {
+    sigset_t deaths{};
+    ::sigaddset(&deaths, SIGCHLD);
+    const int obituaries = ::signalfd(-1, &deaths, SFD_NONBLOCK);
+    pollfd watched[] = {{keepers_line, POLLIN, 0}, {obituaries, POLLIN, 0}};
+    while (!has_ended()) {
+      ::poll(watched, std::size(watched), -1);
+      signalfd_siginfo death{};
+      while (::read(obituaries, &death, sizeof death) > 0) continue;
+      if (watched[0].revents == 0) continue;
+      int signal = 0;
+      if (::recv(keepers_line, &signal, sizeof signal, 0) != sizeof signal) return;
+      is_stopping_ = is_stopping_ || signal == SIGTERM;
+      send(signal);
+    }
+  }
 
-  const pid_t command = ::fork();
-  if (command < 0) ::_exit(1);
-  if (command == 0) launch.become_command();
-  ::setpgid(command, command);
-  pass_signals_on(command);
+  // A wrapper dies of SIGTERM at once, while what it has started may still be finishing its work.
+  bool has_ended() {
+    pid_t reaped = 0;
+    while ((reaped = reap(WNOHANG)) > 0) continue;
+    const bool is_any_left = reaped == 0;
+    return status_ && !(is_stopping_ && is_any_left);
+  }
 
-  int how = 0;
-  ::kill(-command, SIGKILL);
-  ::kill(command, SIGKILL);
-  ::waitpid(command, &how, 0);
-  do {
-    kill_children();
-  } while (::wait(nullptr) > 0);
-  const int status = WIFSIGNALED(how) ? 128 + WTERMSIG(how) : WEXITSTATUS(how);
-  ::send(keepers_line, &status, sizeof status, MSG_NOSIGNAL);
-  ::_exit(0);
-}
+  pid_t reap(int options) {
+    int how = 0;
+    const pid_t reaped = ::waitpid(-1, &how, options);
+    if (reaped == command_) status_ = WIFSIGNALED(how) ? 128 + WTERMSIG(how) : WEXITSTATUS(how);
+    return reaped;
+  }
+
+  // Once the command is reaped, its id may be somebody else's.
+  void send(int signal) const {
+    if (!status_) ::kill(-command_, signal);
+  }
+
+  pid_t command_ = 0;
+  std::optional<int> status_;
+  bool is_stopping_ = false;
+};
 
 bool is_program(const std::filesystem::path& path) {
   std::error_code ignored;
@@ -162,7 +181,7 @@ ProcessTree::ProcessTree(const Command& command) {
   keeper_ = ::fork();
   if (keeper_ < 0)
     throw std::system_error{errno, std::generic_category(), "cannot start a process"};
-  if (keeper_ == 0) keep(launch, far_end.get());
+  if (keeper_ == 0) Keeper{}.keep(launch, far_end.get());
 }
 
 ProcessTree::~ProcessTree() {

@@ -15,7 +15,7 @@ constexpr std::size_t most_at_once = 256 * 1024;
 void Relay::serve(Listener& door, Address broker) {
   tasks_.spawn([this, &door, broker = std::move(broker)] {
     kafka::accept_connections(env_, door, "OUTSIDE", [&](const auto& client) {
-      ++connections_;
+      on_accept_();
       tasks_.spawn([this, client, broker] { join(*client, broker); });
     });
   });

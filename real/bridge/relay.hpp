@@ -1,7 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
+#include <functional>
+#include <utility>
 
 #include "core/env/scope.hpp"
 #include "real/bridge/outside_app.hpp"
@@ -12,9 +12,8 @@ namespace reprise::bridge {
 // Joins each real connection to a simulated one, byte for byte. It belongs to real tasks.
 class Relay {
  public:
-  // It counts the clients that it accepts.
-  Relay(const Env& env, Pacer& pacer, const OutsideApp& app, std::int64_t& connections)
-      : env_(env), pacer_(pacer), app_(app), connections_(connections) {}
+  Relay(const Env& env, Pacer& pacer, const OutsideApp& app, std::function<void()> on_accept)
+      : env_(env), pacer_(pacer), app_(app), on_accept_(std::move(on_accept)) {}
 
   // Until it is destroyed. While the broker is down, a client is accepted and then hung up on.
   void serve(Listener& door, Address broker);
@@ -27,7 +26,7 @@ class Relay {
   const Env& env_;
   Pacer& pacer_;
   const OutsideApp& app_;
-  std::int64_t& connections_;
+  const std::function<void()> on_accept_;
   Scope tasks_{env_};
 };
 

@@ -75,11 +75,12 @@ class ServedRun {
     });
     shut_doors();
     stage_.attempt([&] {
+      stage_.nemesis().heal();  // More may have been asked for since the load ended.
       if (!has_load_ended_) end_load();
       stage_.wind_up(checked_topics());
     });
     sim::RunResult result = sim::judge_trial(scenario_, scenario_.seed, stage_.close());
-    judge_program(result.unmet);
+    judge_program(result.history, result.unmet);
     return result;
   }
 
@@ -91,7 +92,8 @@ class ServedRun {
   }
 
   void keep_doors(const Env& env) {
-    Relay relay{env, *pacer_, app_, connections_};
+    const auto note_call = [this] { first_call_ = first_call_.value_or(world_.now()); };
+    Relay relay{env, *pacer_, app_, note_call};
     for (NodeId id{1}; const auto& door : doors_.brokers) {
       relay.serve(*door, stage_.cluster().shape().gate_address(id));
       id = id.next();
@@ -146,15 +148,18 @@ class ServedRun {
     return names;
   }
 
-  void judge_program(std::vector<std::string>& unmet) const {
+  void judge_program(const sim::History& history, std::vector<std::string>& unmet) const {
     // A cluster that was only there to be used owes no faults.
     if (!options_.command && plan_.checks.empty()) return unmet.clear();
+    const auto complain = [&](std::string text) { unmet.insert(unmet.begin(), std::move(text)); };
+    const auto came_too_soon = [&](const sim::Strike& one) { return one.until < *first_call_; };
     if (app_.last_status() != 0) {
-      unmet.insert(unmet.begin(),
-                   fmt::format("the program exited with status {}", app_.last_status()));
+      complain(fmt::format("the program exited with status {}", app_.last_status()));
     }
-    if (connections_ == 0) {
-      unmet.insert(unmet.begin(), "the program never connected to KAFKA_BOOTSTRAP_SERVERS");
+    if (!first_call_) {
+      complain("the program never connected to KAFKA_BOOTSTRAP_SERVERS");
+    } else if (!history.strikes.empty() && std::ranges::all_of(history.strikes, came_too_soon)) {
+      complain("the faults were over before the program connected: put them later");
     }
   }
 
@@ -168,7 +173,7 @@ class ServedRun {
   sim::World& world_ = stage_.cluster().world();
   std::optional<Pacer> pacer_;
   Task* doorman_ = nullptr;
-  std::int64_t connections_ = 0;
+  std::optional<sim::Time> first_call_;
   bool is_told_to_stop_ = false;
   bool has_load_ended_ = false;
 };

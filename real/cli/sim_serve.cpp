@@ -218,6 +218,10 @@ int sim_serve(const SimServeOptions& options) {
   Result<ServeRequest> request = read_serve_request(options);
   if (!request) return give_up(exit_bad_input, request.error().message);
   print_notices(request->runs);
+  if (options.command.empty() && request->runs.scenarios.front().plan.app->session_timeout) {
+    fmt::print(stderr,
+               "reprise: without a program to watch, classic groups ignore session_timeout\n");
+  }
   const Result<void> prepared = prepare_outputs(options.run);
   if (!prepared) return give_up(exit_bad_input, prepared.error().message);
   return ServeSession{options, std::move(request).value()}.run();

@@ -5,7 +5,6 @@
 #include <future>
 #include <map>
 #include <mutex>
-#include <stdexcept>
 #include <thread>
 
 #include <reprise/context.hpp>
@@ -80,7 +79,7 @@ class BackgroundThread final : public Executor {
   }
 
   void run(const Job& job) override {
-    if (!may_wait()) throw std::logic_error{"a delivery callback or partitioner must not wait"};
+    refuse_unless_may_wait();
     Caller caller;
     post([&](const Env& env) { env.tasks.spawn([&] { work_for(caller, job); }); });
     caller.await_end();
@@ -106,8 +105,9 @@ class BackgroundThread final : public Executor {
     if (thrown) std::rethrow_exception(thrown);
   }
 
-  // NOLINTNEXTLINE(bugprone-exception-escape): only a client destroyed by its own callback throws.
+  // NOLINTNEXTLINE(bugprone-exception-escape): run() refuses only what the invariant has.
   void dispose(const std::function<void()>& destroy) noexcept override {
+    invariant(may_wait(), "no delivery callback holds the last reference to a client");
     run([&](const Env& /*env*/) { destroy(); });
   }
 

@@ -22,17 +22,20 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
-set(libraries reprise_client reprise_testkit)
+set(libraries)
 foreach(floor core net sim real)
   get_directory_property(targets DIRECTORY ${PROJECT_SOURCE_DIR}/${floor} BUILDSYSTEM_TARGETS)
   list(APPEND libraries ${targets})
 endforeach()
 list(REMOVE_ITEM libraries reprise real_cli real_bridge sim_inquiry sim_shrink)
+foreach(library IN LISTS libraries)
+  set_target_properties(${library} PROPERTIES EXPORT_NAME internal_${library})
+endforeach()
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Reprise)
 write_basic_package_version_file(RepriseConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(TARGETS reprise)
-install(TARGETS ${libraries} EXPORT RepriseTargets
+install(TARGETS reprise_client reprise_testkit ${libraries} EXPORT RepriseTargets
         ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/reprise)
 install(EXPORT RepriseTargets NAMESPACE Reprise:: DESTINATION ${package_dir})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/net/api/reprise ${PROJECT_SOURCE_DIR}/sim/kit/reprise

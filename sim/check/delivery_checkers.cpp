@@ -56,12 +56,19 @@ class DeliveryJudge {
   std::optional<std::string> judge() {
     for (const std::string& topic : {check_.from, check_.to}) {
       if (!history_.contents.contains(topic)) return topic + " could not be read";
+      if (history_.thinned.contains(topic)) {
+        return topic + " cannot be checked: retention, a trim or compaction has been at it";
+      }
       if (history_.contents.at(topic).empty()) return topic + " is empty, so nothing was checked";
     }
     for (const StoredRecord& record : history_.contents.at(check_.from)) {
       const std::optional<std::string> mark = mark_of(record, check_);
       if (!mark) return fmt::format("{} has no {}", place_of(check_.from, record), noun());
       passages_.push_back({&record, *mark});
+    }
+    if (const Passage* namesake = find_namesake()) {
+      return fmt::format("different records of {} have the {} {}: check by header:id or by value",
+                         check_.from, noun(), quote(namesake->mark));
     }
     if (!match_outputs()) {
       return fmt::format("no record of {} has the {} of one in {}", check_.to, noun(), check_.from);
@@ -75,6 +82,19 @@ class DeliveryJudge {
 
  private:
   using Cases = std::vector<const Passage*>;
+
+  // Among such, a loss and a repeat would cancel out. Only the copies of one record may share a
+  // mark.
+  const Passage* find_namesake() const {
+    std::map<std::string_view, const StoredRecord*> firsts;
+    for (const Passage& passage : passages_) {
+      const StoredRecord& one = *passage.input;
+      const StoredRecord& first = *firsts.emplace(passage.mark, &one).first->second;
+      const bool is_copy = one.key == first.key && one.value == first.value;
+      if (!is_copy || one.headers != first.headers) return &passage;
+    }
+    return nullptr;
+  }
 
   // Inputs that share a mark take its outputs in turn, and the last gets any that are left.
   bool match_outputs() {

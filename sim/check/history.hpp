@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -316,6 +317,7 @@ struct History {
 
   // Of a run with an app: the topics by which it is judged, each partition after the other.
   std::map<std::string, std::vector<StoredRecord>> contents;
+  std::set<std::string> thinned;  // Those of them from which records may have been deleted.
 
   // From inside the nodes, in the order of time.
   std::vector<Testimony> testimonies;

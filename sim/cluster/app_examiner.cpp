@@ -26,6 +26,12 @@ std::map<Offset, Time> high_watermarks_of(const History& history, const Partitio
   return marks;
 }
 
+bool was_compacted(const History& history, const PartitionId& log) {
+  return std::ranges::any_of(history.testimonies, [&](const Testimony& testimony) {
+    return testimony.fact.kind == Fact::Kind::compacted && testimony.fact.partition == log;
+  });
+}
+
 class AppExaminer {
  public:
   AppExaminer(const Env& env, Cluster& cluster)
@@ -65,7 +71,10 @@ class AppExaminer {
     for (std::int32_t index = 0; index < layout.partitions(); ++index) {
       TRY(await_stable(env_, admin_, {topic, index}, deadline));
       const WholeLog log = TRY(read_committed({topic, index}, deadline));
-      const auto marks = high_watermarks_of(cluster_.history(), {layout.id, index});
+      History& history = cluster_.history();
+      const PartitionId id{layout.id, index};
+      if (log.start > Offset{0} || was_compacted(history, id)) history.thinned.insert(topic);
+      const auto marks = high_watermarks_of(history, id);
       for (const Record& record : log.records) {
         const auto passed = marks.upper_bound(record.offset);
         const Time at = passed == marks.end() ? cluster_.world().now() : passed->second;

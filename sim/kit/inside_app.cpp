@@ -14,7 +14,10 @@ class InPlace final : public Executor {
  public:
   explicit InPlace(const Env& env) : env_(env) {}
 
-  void run(const Job& job) override { job(env_); }
+  void run(const Job& job) override {
+    refuse_unless_may_wait();
+    job(env_);
+  }
   void post(Job job) override { job(env_); }
   void dispose(const std::function<void()>& destroy) noexcept override { destroy(); }
 

@@ -29,6 +29,7 @@ void Theatre::advance(const std::function<void()>& steps) {
 }
 
 void Theatre::run(const Job& job) {
+  refuse_unless_may_wait();
   if (world.in_task()) return job(*env_);  // From a listener.
   record->was_steered = true;
   advance([&] { run_as_task(job); });

@@ -18,6 +18,7 @@ Remedy Fabric::hinder(Hindrance hindrance) {
 }
 
 bool Fabric::is_clear(std::string_view one, std::string_view other) {
+  if (hindrances_.empty()) return true;
   return !link(host_named(one), host_named(other)).hinders_all_flows() &&
          !link(host_named(other), host_named(one)).hinders_all_flows();
 }

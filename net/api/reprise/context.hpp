@@ -19,6 +19,7 @@ class Context {
   // The real one: a background thread, which lives as long as any copy or client does. `defaults`
   // are settings for all its clients, such as bootstrap.servers.
   explicit Context(Properties defaults = {});
+  // The test kit's. Nobody else has an Executor.
   Context(std::shared_ptr<Executor> executor, Properties defaults);
 
   void sleep_for(std::chrono::nanoseconds duration) const;

@@ -24,7 +24,8 @@ struct Delivery {
   std::int64_t timestamp = -1;
 };
 
-// These two run in the background, one at a time. They may send(), and must not wait for anything.
+// These two run in the background, one at a time. They may send(). They must not wait for
+// anything, nor hold the last reference to a client.
 using DeliveryCallback = std::function<void(const Delivery&)>;
 using Partitioner = std::function<std::int32_t(const ProducerRecord&, std::int32_t partitions)>;
 
@@ -50,8 +51,7 @@ struct ProducerHooks {
 class PendingDelivery {
  public:
   bool is_ready() const;
-  // Waits. It is valid as long as this is.
-  const Delivery& wait() const;
+  Delivery wait() const;
   // Waits, and throws ClientException if the record failed.
   Delivery value() const;
 

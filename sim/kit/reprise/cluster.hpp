@@ -109,7 +109,6 @@ using Program = std::function<void(App&)>;
 class Outcome {
  public:
   struct Parts;
-  explicit Outcome(std::shared_ptr<const Parts> parts) : parts_(std::move(parts)) {}
 
   // Of one of the Plan's topics: all that read_committed shows, each partition after the other.
   std::vector<ConsumerRecord> records(const std::string& topic) const;
@@ -127,6 +126,9 @@ class Outcome {
                                    const std::string& to, const std::string& by = "key") const;
 
  private:
+  friend class Cluster;
+  explicit Outcome(std::shared_ptr<const Parts> parts) : parts_(std::move(parts)) {}
+
   std::shared_ptr<const Parts> parts_;
 };
 

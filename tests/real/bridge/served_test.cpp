@@ -173,6 +173,33 @@ TEST_F(SimServe, FaultsFreezeKillAndRestartAllOfTheProgram) {
   EXPECT_TRUE(comes_true([&] { return state_of(next) == 0 && state_of(next_stray) == 0; }));
 }
 
+TEST_F(SimServe, AWrappedProgramGetsTimeToStop) {
+  process::write_file(home.path() / "inner.sh", R"(trap 'sleep 0.3; echo $$ >flushed; exit' TERM
+echo $$ >id; while true; do sleep 0.05; done)");
+  start({"--", "sh", "-c", "sh inner.sh; true"});
+  const std::string id = await_id_in("id");
+  inflict(R"({"do": "stop", "target": "app"})");
+  EXPECT_EQ(await_id_in("flushed"), id);
+}
+
+TEST_F(SimServe, AProgramThatFailsAsItStopsHasFailed) {
+  start({"--", "sh", "-c", "trap 'exit 3' TERM; echo $$ >id; while true; do sleep 0.05; done"});
+  await_id_in("id");
+  process::run({{"curl", "--noproxy", "*", "--data", R"({"do": "stop", "target": "app"})",
+                 endpoints["http"].get<std::string>() + "/api/v1/sim/faults"}});
+  EXPECT_THAT(served->wait().out, HasSubstr("the program exited with status 3"));
+}
+
+TEST_F(SimServe, AProgramThatComesAfterTheFaultsHasNotPassed) {
+  const std::string late =
+      "until [ -e go ]; do sleep 0.05; done; kcat -L -b $KAFKA_BOOTSTRAP_SERVERS";
+  start({"--", "sh", "-c", late});
+  const double struck_at = inflict(R"({"do": "reset"})")["t"];
+  ASSERT_TRUE(comes_true([&] { return call("state")["t"] > struck_at; }));
+  process::write_file(home.path() / "go", "");
+  EXPECT_THAT(served->wait().out, HasSubstr("the faults were over before the program connected"));
+}
+
 TEST_F(SimServe, WithoutRestartTheProgramsStatusDecides) {
   const auto outcome_of = [&](const std::string& script) {
     return process::run(serve({"--json", "--", "sh", "-c", script}));

@@ -13,8 +13,12 @@ class RealProducer : public Served {};
 
 TEST_F(RealProducer, ARecordArrivesWholeUnderEveryCodec) {
   const ProducerRecord record{
-      topic, std::string{"k\0y", 3}, std::string(5000, 'v'), {{"h", "1"}, {"h", std::nullopt}},
-      0,     1'700'000'000'000};
+      topic,
+      std::string{"k\0y", 3},
+      std::string(5000, 'v'),
+      {{"h", "1"}, {"h", std::nullopt}},
+      0,
+      context.wall_time().time_since_epoch() / std::chrono::milliseconds{1} - 5000};
   Consumer consumer{context, {{"auto.offset.reset", "earliest"}}};
   consumer.assign({first});
   for (const char* codec : {"none", "gzip", "snappy", "lz4", "zstd"}) {

@@ -81,7 +81,14 @@ TEST_F(DeliveryChecks, OrderIsBetweenTwoPartitions) {
   EXPECT_THAT(judged(Guarantee::ordered), IsEmpty());
 }
 
-TEST_F(DeliveryChecks, InputsThatShareAMarkNeedAnOutputEach) {
+TEST_F(DeliveryChecks, DifferentRecordsWithOneMarkCannotBeChecked) {
+  pass("aa", "aa");
+  history.contents["in"][1].value = "another";
+  judged(Guarantee::exactly_once);
+  EXPECT_THAT(flaw, Optional(HasSubstr(R"(different records of in have the key "a")")));
+}
+
+TEST_F(DeliveryChecks, CopiesOfOneInputNeedAnOutputEach) {
   pass("aab", "aab");
   EXPECT_THAT(judged(Guarantee::exactly_once), IsEmpty());
   pass("aab", "ab");

@@ -45,6 +45,30 @@ TEST(Kit, WorkThatIsDoneAgainIsADuplicate) {
   EXPECT_THAT(copied.check("exactly-once", "in", "out"), Optional(HasSubstr("out repeats")));
 }
 
+TEST(Kit, ATopicThatDeletesRecordsCannotBeChecked) {
+  Plan plan = copying_plan();
+  plan.faults = {{.what = "trim", .at = 3s, .options = {{"topic", "out"}}}};
+  EXPECT_THAT(run(plan, copier(false)).check("at-most-once", "in", "out"),
+              Optional(HasSubstr("out cannot be checked")));
+}
+
+TEST(Kit, ADeliveryCallbackMayNotWaitHereEither) {
+  const Cluster cluster{{.brokers = 1, .topics = {{"orders"}}}};
+  Producer producer{cluster.context()};
+  const auto flush = [&](const Delivery& /*delivery*/) {
+    EXPECT_THROW(producer.flush(), std::logic_error);
+  };
+  EXPECT_EQ(producer.send({"orders"}, flush).value().offset, 0);
+}
+
+TEST(Kit, AMissingTopicFailsOnlyItsOwnRecords) {
+  const Cluster cluster{{.brokers = 1, .topics = {{"orders"}}}};
+  Producer producer{cluster.context(), {{"allow.auto.create.topics", "false"}}};
+  const PendingDelivery astray = producer.send({"no-such-topic"});
+  EXPECT_EQ(producer.send({"orders"}).wait().offset, 0);
+  EXPECT_TRUE(astray.wait().error);
+}
+
 TEST(Kit, APlanGivesOneHistory) {
   Plan plan = crashing_after("EndTxn");
   const std::uint64_t hash = run(plan, transactional_copier).trace_hash();
