@@ -70,7 +70,10 @@ Result<FolderIdentity> adopt(const Env& env, const std::string& path, NodeId nod
 Result<FolderIdentity> renew(const Env& env, const std::string& path, NodeId node,
                              const Error& damage) {
   const auto checkpoint = read_sealed_file<Checkpoint>(env, path_in(path, Checkpoint::file_name));
-  if (checkpoint.code() == ErrorCode::corrupt_message || !TRY(checkpoint)) return damage;
+  if (checkpoint.code() == ErrorCode::corrupt_message || !TRY(checkpoint)) {
+    // It may as well be the disk that fails, and only for now.
+    return Error{ErrorCode::kafka_storage_error, damage.message};
+  }
   env.probes.reached("a data folder's identity is renewed");
   env.log.warning("{}; taking the folder for node {}'s, under a new id", damage.message, node);
   TRY(await(env, env.disk.remove(path_in(path, kafkas_identity_file))));

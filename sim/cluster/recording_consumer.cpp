@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "core/ledger/internal_topics.hpp"
 #include "sim/cluster/payload.hpp"
 
 namespace reprise::sim {
@@ -32,6 +33,7 @@ void RecordingConsumer::join() {
                          const auto& found) { note_resumption(partition, found.offset); }});
   const auto assigned = [this](const Partitions& partitions) {
     tell("takes", partitions);
+    assigned_under_ = coordinators_epoch();
     start_over(partitions);
   };
   const auto revoked = [this](const Partitions& partitions) {
@@ -43,11 +45,23 @@ void RecordingConsumer::join() {
   consumer_.subscribe({plan_.topic}, {assigned, revoked, lost}).value();
 }
 
-// This is within a poll, so the client sees no reason to leave its group.
+LeaderEpoch RecordingConsumer::coordinators_epoch() const {
+  const TopicImage* offsets = cluster_.lookout().image().topic(offsets_topic);
+  if (offsets == nullptr) return {};
+  const std::int32_t index = partition_for_key(*plan_.group, offsets->partitions.size());
+  return offsets->partition(index)->leader_epoch;
+}
+
+// This is within a poll, so the client sees no reason to leave its group. An unfinished rebalance
+// is not stored, and to a coordinator that has never heard of it the member looks healthy. No
+// broker could put it out then, so it comes to by itself.
 void RecordingConsumer::hang() {
-  if (self_.stop_asked()) return;
+  const auto is_awaited = [this] {
+    return !self_.stop_asked() && coordinators_epoch() == assigned_under_;
+  };
+  if (!is_awaited()) return;
   cluster_.note(self_.name() + " hangs in a rebalance, and its heartbeats go on");
-  while (!self_.stop_asked()) self_.pause(env_, std::chrono::hours{1});
+  while (is_awaited()) self_.pause(env_, std::chrono::milliseconds{200});
 }
 
 void RecordingConsumer::tell(std::string_view verb, const Partitions& partitions) {

@@ -50,6 +50,7 @@ class RecordingConsumer {
 
   Time now() const { return cluster_.world().now(); }
   void join();
+  LeaderEpoch coordinators_epoch() const;
   void hang();
   void tell(std::string_view verb, const Partitions& partitions);
   void start_over(const Partitions& partitions);
@@ -71,6 +72,7 @@ class RecordingConsumer {
   std::map<std::int32_t, Time> assigned_at_;
   std::map<std::int32_t, Offset> stored_;
   std::vector<std::pair<GroupProgress*, std::size_t>> commits_under_way_;
+  LeaderEpoch assigned_under_;  // Of its coordinator, when it was last given partitions.
   Error last_error_;
   client::Consumer consumer_;
 };
