@@ -9,7 +9,8 @@ file=${*: -1}
 fingerprint() {
   clang-tidy-19 --version
   git ls-files -z '*.clang-tidy' '*CMakeLists.txt' CMakePresets.json | xargs -0 sha256sum
-  clang++-19 -std=c++20 -DREPRISE_SANITIZE -I. -Ibuild/sanitize/sim -M -MT '' "$file" |
+  local folders=(-I. -Inet/api -Isim/kit -Ibuild/sanitize/sim)
+  clang++-19 -std=c++20 -DREPRISE_SANITIZE "${folders[@]}" -M -MT '' "$file" |
     tr -d ':\134' | xargs sha256sum
 }
 

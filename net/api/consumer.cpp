@@ -48,8 +48,9 @@ struct Consumer::Parts {
 
   Expected<> set_paused(const std::vector<Partition>& partitions, bool is_paused) const {
     return attempt([&](client::Consumer& self) -> Result<void> {
-      for (const Partition& partition : partitions)
+      for (const Partition& partition : partitions) {
         TRY(self.set_paused(inner(partition), is_paused));
+      }
       return {};
     });
   }
@@ -108,8 +109,9 @@ Expected<std::vector<ConsumerRecord>> Consumer::poll(std::chrono::milliseconds t
         if (!polled) return outer(polled.error());
         std::vector<ConsumerRecord> records;
         for (const client::PolledRecords& some : *polled) {
-          for (const Record& record : some.records)
+          for (const Record& record : some.records) {
             records.push_back(outer(some.partition, record));
+          }
         }
         return records;
       });

@@ -179,8 +179,9 @@ ProcessTree::ProcessTree(const Command& command) {
   line_ = real::Descriptor{ends[0]};
   const real::Descriptor far_end{ends[1]};
   keeper_ = ::fork();
-  if (keeper_ < 0)
+  if (keeper_ < 0) {
     throw std::system_error{errno, std::generic_category(), "cannot start a process"};
+  }
   if (keeper_ == 0) Keeper{}.keep(launch, far_end.get());
 }
 

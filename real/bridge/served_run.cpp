@@ -36,8 +36,9 @@ Result<Doors> open_doors(const Env& env, std::uint16_t first_port, std::int64_t 
     return await(env, env.network.listen({"127.0.0.1", port}));
   };
   Doors doors;
-  for (std::int64_t index = 0; index < brokers; ++index)
+  for (std::int64_t index = 0; index < brokers; ++index) {
     doors.brokers.push_back(TRY(listen(index)));
+  }
   doors.http = TRY(listen(brokers));
   return doors;
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from peer.java import java, class_path
+from peer.java import class_path, java
 from peer.paths import BUILD, REPRISE
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "docs/examples"

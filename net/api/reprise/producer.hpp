@@ -94,8 +94,8 @@ class Producer {
   PendingDelivery send(ProducerRecord record, DeliveryCallback on_delivery = {});
 
   template <class Key, class Value>
-  PendingDelivery send(std::string topic, const Key& key, const Value& value) {
-    return send({.topic = std::move(topic), .key = serialize(key), .value = serialize(value)});
+  PendingDelivery send(const std::string& topic, const Key& key, const Value& value) {
+    return send({.topic = topic, .key = serialize(key), .value = serialize(value)});
   }
 
   // Until every record that was sent before has been delivered or has failed.

@@ -112,8 +112,9 @@ TEST_F(DeliveryChecks, FollowsAValueOrAHeader) {
   for (auto& [topic, records] : history.contents) {
     records[0].value = "same";
     records[1].value = topic;
-    for (StoredRecord& record : records)
+    for (StoredRecord& record : records) {
       record.headers = {{"id", fmt::to_string(record.offset.value)}};
+    }
   }
   EXPECT_THAT(judged(Guarantee::exactly_once, "value"), ElementsAre(HasSubstr(R"(value "in")")));
   EXPECT_THAT(judged(Guarantee::exactly_once, "header:id"), IsEmpty());
