@@ -70,10 +70,11 @@ Result<FolderIdentity> adopt(const Env& env, const std::string& path, NodeId nod
 Result<FolderIdentity> renew(const Env& env, const std::string& path, NodeId node,
                              const Error& damage) {
   const auto checkpoint = read_sealed_file<Checkpoint>(env, path_in(path, Checkpoint::file_name));
-  if (checkpoint.code() == ErrorCode::corrupt_message || !TRY(checkpoint)) {
-    // It may as well be the disk that fails, and only for now.
+  // If neither can be read, it may as well be the whole disk that fails, and only for now.
+  if (checkpoint.code() == ErrorCode::corrupt_message) {
     return Error{ErrorCode::kafka_storage_error, damage.message};
   }
+  if (!TRY(checkpoint)) return damage;
   env.probes.reached("a data folder's identity is renewed");
   env.log.warning("{}; taking the folder for node {}'s, under a new id", damage.message, node);
   TRY(await(env, env.disk.remove(path_in(path, kafkas_identity_file))));
