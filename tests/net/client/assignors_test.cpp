@@ -55,7 +55,9 @@ void expect_whole_and_fair(const std::vector<Claim>& claims, const PartitionCoun
                 (std::ranges::any_of(claims, wants) ? 1 : 0));
       const auto owner = std::ranges::find_if(claims, owns);
       for (const Claim& other : claims) {
-        RC_ASSERT(!wants(other) || owner->owned.size() <= other.owned.size() + 1);
+        if (wants(other)) {
+          RC_ASSERT(owner->owned.size() <= other.owned.size() + 1);
+        }
       }
     }
   }
