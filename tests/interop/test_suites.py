@@ -24,6 +24,7 @@ LEFT_OUT = {
         "TestConn/nettest/PingPong": FAILS_ON_KAFKA,
         "TestDescribeUserScramCredentials": SECURITY,
         "TestReaderConsumerGroup/consumer_group_commits_on_close": FAILS_ON_KAFKA,
+        "TestReaderConsumerGroup/consumer_group_rebalance": FAILS_ON_KAFKA,
         "TestReaderConsumerGroup/verify_offset_committed": FAILS_ON_KAFKA,
         "TestReaderConsumerGroup/verify_offset_committed_when_using_interval_committer": (
             FAILS_ON_KAFKA
