@@ -15,6 +15,12 @@ every_version = pytest.mark.parametrize("version", [0, 1])
 LEAVE, AWAY = -1, -2
 
 
+def create(side, partitions):
+    """Kafka serves a new topic a moment before its coordinator can assign it."""
+    side.create(partitions=partitions)
+    side.settle()
+
+
 def beat(side, member, epoch, owned=None, version=None, **fields):
     if owned is not None:
         topics = [{"topicId": side.topic_id, "partitions": owned}] if owned else []
@@ -44,7 +50,7 @@ def assigned(answer):
 
 def settle_ann_and_bob(side):
     """Ann has 0 and 1 since epoch 2, and Bob has 2 and 3. Both are in epoch 3."""
-    side.create(partitions=4)
+    create(side, partitions=4)
     join(side, "ann")
     join(side, "bob")
     beat(side, "ann", 2)
@@ -95,7 +101,7 @@ def as_member(side, api, joined, version=None, **fields):
 
 def found_classic_group(side, user_data=b"", **fields):
     """Its one member has all four partitions, and comes first in the range assignor's order."""
-    side.create(partitions=4)
+    create(side, partitions=4)
     joined = classic_join(side, version=5, groupInstanceId="veteran", **fields)
     everything = struct.pack(">h", 1) + partition_list(side, [0, 1, 2, 3])
     assignment = everything + struct.pack(">i", len(user_data)) + user_data
@@ -107,7 +113,7 @@ def found_classic_group(side, user_data=b"", **fields):
 @every_version
 def test_members_come_and_go(judge, version):
     def script(side):
-        side.create(partitions=4)
+        create(side, partitions=4)
         yield join(side, "ann", version, rackId="north")
         yield describe(side, version, includeAuthorizedOperations=True)
         yield join(side, "bob", version)
@@ -172,7 +178,7 @@ def test_wrong_epochs(judge):
 @every_version
 def test_static_members(judge, version):
     def script(side):
-        side.create(partitions=2)
+        create(side, partitions=2)
         pod = {"version": version, "instanceId": "pod"}
         yield join(side, "old", **pod)
         yield join(side, "new", **pod)
@@ -192,7 +198,7 @@ def test_static_members(judge, version):
 
 def test_subscriptions_and_assignors_change(judge):
     def script(side):
-        side.create(partitions=2)
+        create(side, partitions=2)
         yield join(side, "ann", subscribedTopicNames=[], serverAssignor=None)
         yield describe(side)
         yield beat(side, "ann", 1, subscribedTopicNames=[side.topic, side.topic, "absent"])
@@ -213,7 +219,7 @@ def test_subscriptions_and_assignors_change(judge):
 
 def test_patterns(judge):
     def script(side):
-        side.create(partitions=2)
+        create(side, partitions=2)
         for pattern in ["(", "(?=a)", r"(a)\1", "a{1001}"]:
             yield join(side, "ann", subscribedTopicRegex=pattern)
         # Kafka searches in the background, and takes a later heartbeat to tell.
@@ -239,7 +245,7 @@ def test_patterns(judge):
 
 def test_a_member_that_does_not_revoke_in_time(judge):
     def script(side):
-        side.create(partitions=2)
+        create(side, partitions=2)
         join(side, "ann", rebalanceTimeoutMs=100)
         join(side, "bob")
         beat(side, "ann", 2)
@@ -353,7 +359,7 @@ def test_groups_that_cannot_be_upgraded(judge, flaw):
 
 def test_classic_requests_to_a_consumer_group(judge):
     def script(side):
-        side.create(partitions=1)
+        create(side, partitions=1)
         join(side, "ann", instanceId="pod")
         for version in side.versions["JoinGroup"]:
             yield classic_join(side, version=version, protocolType="connect")
@@ -382,7 +388,7 @@ def test_records_are_laid_out_alike(judge):
     """But for hashes and times, which follow the epoch in records of types 3 and 6."""
 
     def script(side):
-        side.create(partitions=2)
+        create(side, partitions=2)
         offsets_topic = "__consumer_offsets"
         start = side.list_offset(-1, topic=offsets_topic)["offset"]
         join(side, "ann", instanceId="pod", rackId="north")
@@ -419,7 +425,7 @@ def test_a_static_member_repeats_its_first_heartbeat(judge):
 
 def test_a_commit_for_a_partition_that_has_moved_on(judge):
     def script(side):
-        side.create(partitions=4)
+        create(side, partitions=4)
         join(side, "ann")
         join(side, "dan")
         beat(side, "ann", 2)
