@@ -17,13 +17,14 @@ Listing::Listing(const std::vector<DirectoryEntry>& entries) {
     if (is_staged(entry.name)) staged_.push_back(entry.name);
     const std::optional<Offset> base = base_of_segment_file(entry.name);
     if (!base) continue;
-    sizes_[entry.name] = entry.size;
-    if (entry.name.ends_with(records_suffix)) bases_.insert(*base);
+    const std::string_view suffix = suffix_of_segment_file(entry.name);
+    sizes_.emplace_hint(sizes_.end(), std::pair{*base, std::string{suffix}}, entry.size);
+    if (suffix == records_suffix) bases_.insert(*base);
   }
 }
 
 std::uint64_t Listing::size_of(Offset base, std::string_view suffix) const {
-  const auto found = sizes_.find(segment_file_name(base, suffix));
+  const auto found = sizes_.find({base, std::string{suffix}});
   return found == sizes_.end() ? 0 : found->second;
 }
 
@@ -49,8 +50,9 @@ bool Listing::has_stale_notes_of(const SegmentSummary& segment) const {
 
 std::vector<std::string> Listing::files_besides(const std::set<Offset>& bases) const {
   std::vector<std::string> names = staged_;
-  for (const auto& [name, size] : sizes_) {
-    if (!bases.contains(*base_of_segment_file(name))) names.push_back(name);
+  for (const auto& [file, size] : sizes_) {
+    const auto& [base, suffix] = file;
+    if (!bases.contains(base)) names.push_back(segment_file_name(base, suffix));
   }
   return names;
 }

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/log/segment.hpp"
@@ -28,7 +29,7 @@ class Listing {
 
  private:
   std::set<Offset> bases_;
-  std::map<std::string, std::uint64_t> sizes_;
+  std::map<std::pair<Offset, std::string>, std::uint64_t> sizes_;  // By base and suffix.
   std::vector<std::string> staged_;
 };
 

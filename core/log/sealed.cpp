@@ -83,7 +83,12 @@ Result<void> replace_file(const Env& env, const std::string& folder, std::string
 }
 
 std::string path_in(std::string_view folder, std::string_view name) {
-  return fmt::format("{}{}{}", folder, folder.ends_with('/') ? "" : "/", name);
+  std::string path;
+  path.reserve(folder.size() + 1 + name.size());
+  path += folder;
+  if (!folder.ends_with('/')) path += '/';
+  path += name;
+  return path;
 }
 
 }  // namespace reprise

@@ -1,5 +1,6 @@
 #include "core/log/segment_files.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "core/env/wait.hpp"
@@ -9,11 +10,18 @@ namespace reprise {
 namespace {
 
 constexpr std::string_view staged_suffix = ".staged";
+constexpr std::size_t digits_of_base = 20;
 
 }  // namespace
 
 std::string segment_file_name(Offset base, std::string_view suffix) {
-  return fmt::format("{:020}{}", base.value, suffix);
+  const std::string digits = std::to_string(base.value);
+  std::string name;
+  name.reserve(digits_of_base + suffix.size());
+  name.append(digits_of_base - digits.size(), '0');
+  name += digits;
+  name += suffix;
+  return name;
 }
 
 std::string segment_path(std::string_view folder, Offset base, std::string_view suffix,
@@ -22,12 +30,17 @@ std::string segment_path(std::string_view folder, Offset base, std::string_view 
 }
 
 std::optional<Offset> base_of_segment_file(std::string_view name) {
+  if (std::ranges::count(segment_suffixes, suffix_of_segment_file(name)) == 0) return std::nullopt;
+  if (name.starts_with('-')) return std::nullopt;
   Offset base;
-  std::from_chars(name.data(), name.data() + name.size(), base.value);
-  for (const std::string_view suffix : segment_suffixes) {
-    if (base.known() && name == segment_file_name(base, suffix)) return base;
-  }
-  return std::nullopt;
+  const char* suffix = name.data() + digits_of_base;
+  const auto [stop, error] = std::from_chars(name.data(), suffix, base.value);
+  if (stop != suffix || error != std::errc{}) return std::nullopt;
+  return base;
+}
+
+std::string_view suffix_of_segment_file(std::string_view name) {
+  return name.substr(std::min(digits_of_base, name.size()));
 }
 
 std::string staging_of(std::uint64_t rewrite) {

@@ -26,6 +26,7 @@ std::string segment_path(std::string_view folder, Offset base, std::string_view 
 
 // Nothing if the file is not a segment's.
 std::optional<Offset> base_of_segment_file(std::string_view name);
+std::string_view suffix_of_segment_file(std::string_view name);
 
 // What follows the name of a file that a rewrite has made, until it is swapped in.
 std::string staging_of(std::uint64_t rewrite);
