@@ -87,20 +87,9 @@ bool Decoder::skip_null(bool is_string) {
   return false;
 }
 
-ByteView Decoder::take(std::size_t count) {
-  if (count > input_.size() - position_) refuse("the message ends early");
-  if (fault_ != nullptr) return {};
-  position_ += count;
-  return input_.view().substr(position_ - count, count);
-}
-
 Bytes Decoder::take_slice(std::size_t count) {
   const std::size_t start = position_;
   return input_.slice(start, take(count).size());
-}
-
-void Decoder::refuse(const char* fault) {
-  if (fault_ == nullptr) fault_ = fault;
 }
 
 }  // namespace reprise

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -86,10 +87,11 @@ class Decoder {
 
   template <class T>
   void get(std::vector<T>& items) {
+    constexpr std::size_t most_on_trust = 16;
+    const std::size_t count = get_count();
     items.clear();
-    for (std::size_t left = get_count(); left > 0 && fault_ == nullptr; --left) {
-      get(items.emplace_back());
-    }
+    items.reserve(std::min(count, most_on_trust));
+    while (items.size() < count && fault_ == nullptr) get(items.emplace_back());
   }
 
   void get(HasFields auto& message) {
@@ -115,9 +117,18 @@ class Decoder {
   std::size_t get_length(bool is_string);
   std::size_t get_count();
   bool skip_null(bool is_string);
-  ByteView take(std::size_t count);
   Bytes take_slice(std::size_t count);
-  void refuse(const char* fault);
+
+  ByteView take(std::size_t count) {
+    if (count > input_.size() - position_) refuse("the message ends early");
+    if (fault_ != nullptr) return {};
+    position_ += count;
+    return {input_.data() + position_ - count, count};
+  }
+
+  void refuse(const char* fault) {
+    if (fault_ == nullptr) fault_ = fault;
+  }
 
   Bytes input_;
   Encoding encoding_;

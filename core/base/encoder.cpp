@@ -8,8 +8,14 @@ namespace {
 
 // Below this, copying is cheaper than one more piece in a gathered write.
 constexpr std::size_t largest_copied_bytes = 2048;
+// Most messages fit in this, and so cost one allocation.
+constexpr std::size_t first_capacity = 127;
 
 }  // namespace
+
+Encoder::Encoder(Encoding encoding) : encoding_(encoding) {
+  text_.reserve(first_capacity);
+}
 
 void Encoder::put_varint(std::uint32_t number) {
   for (; number >= 0x80; number >>= 7U) text_ += static_cast<char>(number | 0x80U);
@@ -79,6 +85,7 @@ std::vector<Chunk> Encoder::take_chunks() {
 }
 
 Bytes Encoder::take_bytes() {
+  if (chunks_.empty()) return Bytes{std::exchange(text_, {})};
   std::vector<Bytes> pieces;
   for (Chunk& chunk : take_chunks()) {
     invariant(std::holds_alternative<Bytes>(chunk), "only the Network reads a file range");

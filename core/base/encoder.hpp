@@ -15,7 +15,7 @@ namespace reprise {
 // Writes fields (see fields.hpp). File ranges and large Bytes are passed on, not copied.
 class Encoder {
  public:
-  explicit Encoder(Encoding encoding) : encoding_(encoding) {}
+  explicit Encoder(Encoding encoding);
 
   void switch_to(Encoding encoding) { encoding_ = encoding; }
 

@@ -17,7 +17,9 @@ Error no_such_name() {
 }
 
 std::vector<std::string_view> names_in(std::string_view path) {
+  constexpr std::size_t usual_depth = 4;
   std::vector<std::string_view> names;
+  names.reserve(usual_depth);
   while (!path.empty()) {
     const std::string_view name = path.substr(0, path.find('/'));
     path.remove_prefix(std::min(name.size() + 1, path.size()));
