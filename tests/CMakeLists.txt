@@ -14,6 +14,7 @@ function(reprise_test folder)
   endif()
   add_executable(${target} ${sources})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(${target} PRIVATE -O0)  # Optimising a test costs more than it saves.
   target_link_libraries(${target} PRIVATE ${ARGN} GTest::gmock_main rapidcheck)
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=${rc_params}")

@@ -42,6 +42,8 @@ TEST(Inquiry, ReprisesDefaultsOutlastAPowerCut) {
   EXPECT_THAT(text, HasSubstr("Each row is 3 runs."));
 }
 
+// Minutes under the sanitizers, which see the same code in the test after it.
+#ifndef REPRISE_SANITIZE
 TEST(Inquiry, KafkasDoNotAndTheCounterexampleHoldsBothWays) {
   const Answer answer = ask_about("power-cut-all", {.has_kafkas_defaults = true});
   EXPECT_THAT(cure_for(Harm::lost, answer), ElementsAre("topic: flush.messages=1"));
@@ -54,6 +56,7 @@ TEST(Inquiry, KafkasDoNotAndTheCounterexampleHoldsBothWays) {
   EXPECT_TRUE(result.shows(AnomalyKind::lost_write));
   EXPECT_TRUE(play_run({read_scenario("x", file, overrides_to_cure(scenario)).value()}).passed());
 }
+#endif
 
 TEST(Inquiry, LibrdkafkasDefaultsDoubleRecords) {
   const Answer answer = ask_about("lost-messages", {.client = ClientLibrary::librdkafka});
