@@ -48,6 +48,8 @@ struct BrokerSettings {
   std::vector<PeerAddress> quorum_voters;
   std::vector<Address> quorum_bootstrap_servers;
   std::optional<Address> http_listener;
+  bool serves_console = false;
+  std::vector<std::string> console_hosts;
   std::optional<std::string> rack;
   bool auto_create_topics = false;
   bool delete_topic_enable = false;

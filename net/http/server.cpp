@@ -27,6 +27,7 @@ Bytes serialize(const Response& response, Framing framing) {
   beast::response<beast::string_body> message{beast::int_to_status(response.status), http_1_1};
   message.set(beast::field::content_type, response.content_type);
   message.set("X-Content-Type-Options", "nosniff");
+  for (const auto& [name, value] : response.headers) message.insert(name, value);
   message.keep_alive(framing.keep_alive);
   message.content_length(response.body.size());
   if (!framing.head_only) message.body() = response.body;
@@ -54,7 +55,10 @@ Request to_request(beast::request<beast::string_body> message) {
           .query = mark == std::string::npos ? "" : target.substr(mark + 1),
           .body = std::move(message.body()),
           .host = std::string{message[beast::field::host]},
-          .origin = std::string{message[beast::field::origin]}};
+          .origin = std::string{message[beast::field::origin]},
+          .cookies = std::string{message[beast::field::cookie]},
+          .authorization = std::string{message[beast::field::authorization]},
+          .content_type = std::string{message[beast::field::content_type]}};
 }
 
 Response refusal(Fault fault) {

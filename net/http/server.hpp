@@ -5,6 +5,7 @@
 #include <chrono>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "core/env/env.hpp"
 
@@ -17,12 +18,21 @@ struct Request {
   std::string body;
   std::string host;  // These two headers tell whether a web page has sent it.
   std::string origin;
+  std::string cookies;
+  std::string authorization;
+  std::string content_type;
+};
+
+struct Header {
+  std::string name;
+  std::string value;
 };
 
 struct Response {
   unsigned status = 200;
   std::string body;
   std::string content_type = "text/plain; charset=utf-8";
+  std::vector<Header> headers;
 };
 
 // Runs in its connection's task, and may wait.
