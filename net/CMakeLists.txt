@@ -1,5 +1,6 @@
 reprise_library(wire core_env)
 reprise_library(client net_wire core_record PkgConfig::re2)
+reprise_library(admin net_client)
 reprise_library(api net_client)
 target_include_directories(net_api PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/api>)
 reprise_library(peer net_wire core_peer)
