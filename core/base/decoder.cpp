@@ -1,6 +1,7 @@
 #include "core/base/decoder.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 namespace reprise {
@@ -21,6 +22,12 @@ void Decoder::get(bool& flag) {
   std::int8_t number = 0;
   get(number);
   flag = number != 0;
+}
+
+void Decoder::get(double& number) {
+  std::uint64_t bits = 0;
+  get(bits);
+  number = std::bit_cast<double>(bits);
 }
 
 void Decoder::get(Uuid& uuid) {

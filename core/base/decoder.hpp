@@ -61,6 +61,7 @@ class Decoder {
 
  private:
   void get(bool& flag);
+  void get(double& number);
   void get(Uuid& uuid);
   void get(std::string& text);
   void get(Bytes& bytes);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -52,6 +53,7 @@ class Encoder {
  private:
   void put(bool flag) { text_ += static_cast<char>(flag); }
   void put(std::integral auto number) { append_big_endian(text_, number); }
+  void put(double number) { put(std::bit_cast<std::uint64_t>(number)); }
   void put(const Uuid& uuid);
   void put(const std::string& text);
   void put(const Bytes& bytes);

@@ -3,8 +3,8 @@
 //   void fields(auto& f) { f(group_id); f(instance_id, since(3)); f(leader, tagged(0, 12)); }
 //
 // Encoder and Decoder walk that list, for every version, in Kafka's encoding. A field is a bool, an
-// integer, an enum, an Id, a Uuid, a string, Bytes, a Chunk (which decodes as Bytes, and null as
-// empty), another such struct, or a vector of these. A nullable field is a std::optional.
+// integer, a double, an enum, an Id, a Uuid, a string, Bytes, a Chunk (which decodes as Bytes, and
+// null as empty), another such struct, or a vector of these. A nullable field is a std::optional.
 #pragma once
 
 #include <cstdint>

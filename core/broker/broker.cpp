@@ -1,6 +1,7 @@
 // The life of a Broker: it opens its parts, joins its cluster, follows the metadata, and leaves.
 #include "core/broker/broker.hpp"
 
+#include "core/access/quota_meter.hpp"
 #include "core/broker/assignments.hpp"
 #include "core/broker/internal_topic_plans.hpp"
 #include "core/broker/lease.hpp"
@@ -95,6 +96,7 @@ Result<std::unique_ptr<Broker>> Broker::open(const Env& env, BrokerSettings sett
 }
 
 Result<void> Broker::open_parts(ClaimedFolder claim) {
+  quota_meter_ = std::make_unique<access::QuotaMeter>(settings_.access);
   folder_ = TRY(open_folder(env_, settings_, std::move(claim)));
   quorum_ = TRY(Quorum::open(env_, *folder_, peers_, quorum_settings_of(settings_)));
   feed_ = std::make_unique<MetadataFeed>(env_, *quorum_);

@@ -13,6 +13,9 @@
 
 namespace reprise {
 
+namespace access {
+class QuotaMeter;
+}
 class Assignments;
 class Cleaner;
 class Controller;
@@ -65,6 +68,7 @@ class Broker {
   Quorum& quorum() { return *quorum_; }
   const Quorum& quorum() const { return *quorum_; }
   Peers& peers() { return peers_; }
+  access::QuotaMeter& quota_meter() { return *quota_meter_; }
 
   // What stands behind a topic's own settings on this broker.
   SettingLayers layers_under(const SettingValues& topic_settings) const;
@@ -123,6 +127,7 @@ class Broker {
   Offset applied_{0};
   ProducerIdsReserved producer_ids_;  // What is left of the block.
 
+  std::unique_ptr<access::QuotaMeter> quota_meter_;
   std::unique_ptr<DataFolder> folder_;
   std::unique_ptr<Quorum> quorum_;
   std::unique_ptr<MetadataFeed> feed_;

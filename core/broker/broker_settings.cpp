@@ -23,6 +23,7 @@ void for_each_fixed_setting(const auto& visit) {
   visit_all(declared_group_settings());
   visit_all(declared_txn_settings());
   visit_all(declared_cleaner_settings());
+  visit_all(declared_access_settings());
 }
 
 // For each declared setting, the broker names that it has, strongest first.
@@ -49,6 +50,26 @@ Result<void> check_each_value(const GivenSettings& given) {
   return {};
 }
 
+Result<AccessSettings> read_access(const GivenSettings& given) {
+  AccessSettings access = TRY(read_settings(declared_access_settings(), given.values()));
+  constexpr std::string_view authorizer_key = "authorizer.class.name";
+  constexpr std::string_view standard = "org.apache.kafka.metadata.authorizer.StandardAuthorizer";
+  const std::string authorizer{given.text(authorizer_key)};
+  if (access.is_enforced && authorizer != standard && authorizer != "StandardAuthorizer") {
+    return given.refuse(authorizer_key, "cannot be {}, as Reprise loads no Java classes: use {}",
+                        quote(authorizer), standard);
+  }
+  for (const std::string& user : access.super_users) {
+    if (user.starts_with("User:")) continue;
+    return given.refuse("super.users", "cannot hold {}: write User:NAME;User:OTHER", quote(user));
+  }
+  constexpr std::string_view limits_key = "max.connections.per.ip.overrides";
+  const auto limits = parse_host_limits(given.text(limits_key));
+  if (!limits) return given.refuse(limits_key, "{}", limits.error().message);
+  access.max_connections_of_host = *limits;
+  return access;
+}
+
 Result<void> require_one_node_id(const GivenSettings& given) {
   if (!given.has("node.id") || !given.has("broker.id")) return {};
   if (parse_integer(given.text("node.id")) == parse_integer(given.text("broker.id"))) return {};
@@ -70,11 +91,6 @@ Result<void> require_one_folder(const GivenSettings& given) {
 
 // To ignore these would leave open what the operator believes is closed.
 Result<void> refuse_missing_security(const GivenSettings& given) {
-  if (constexpr std::string_view key = "authorizer.class.name"; !given.text(key).empty()) {
-    return given.refuse(key,
-                        "asks for ACLs, which are not built yet: remove it if every client may "
-                        "do everything");
-  }
   constexpr std::string_view key = "security.inter.broker.protocol";
   if (!given.has(key) || lower_case(given.text(key)) == "plaintext") return {};
   return given.refuse(key, "cannot be {}, as TLS and SASL are not built yet: use PLAINTEXT",
@@ -89,6 +105,7 @@ Result<BrokerSettings> read_broker_settings(const GivenSettings& given) {
   settings.groups = TRY(read_settings(declared_group_settings(), given.values()));
   settings.transactions = TRY(read_settings(declared_txn_settings(), given.values()));
   settings.cleaner = TRY(read_settings(declared_cleaner_settings(), given.values()));
+  settings.access = TRY(read_access(given));
   settings.listeners = TRY(read_listeners(given));
   settings.http_listener = TRY(read_http_listener(given));
   settings.values = given.values();

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/access/access_settings.hpp"
 #include "core/base/ids.hpp"
 #include "core/base/settings.hpp"
 #include "core/cleaner/cleaner_settings.hpp"
@@ -90,6 +91,7 @@ struct BrokerSettings {
   GroupSettings groups;
   TxnSettings transactions;
   CleanerSettings cleaner;
+  AccessSettings access;
 
   SettingValues values;  // All that was given, secrets included: the `file` of SettingLayers.
 };

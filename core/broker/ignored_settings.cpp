@@ -9,7 +9,7 @@ namespace {
 
 // Thread pools, buffers, plug-ins and the like.
 constexpr std::string_view java_only_names =
-    "alter.config.policy.class.name authorizer.class.name background.threads "
+    "alter.config.policy.class.name background.threads "
     "client.quota.callback.class config.providers controller.performance.always.log.threshold.ms "
     "controller.performance.sample.period.ms create.topic.policy.class.name "
     "delete.records.purgatory.purge.interval.requests early.start.listeners "
@@ -80,12 +80,12 @@ constexpr std::string_view not_built_names =
     "group.streams.rack.aware.assignment.tags group.streams.session.timeout.ms "
     "group.streams.task.offset.interval.ms initial.broker.registration.timeout.ms "
     "log.dir.failure.timeout.ms log.flush.start.offset.checkpoint.interval.ms "
-    "max.connection.creation.rate max.connections max.connections.per.ip "
-    "max.connections.per.ip.overrides max.incremental.fetch.session.cache.slots metadata.log.dir "
+    "max.connection.creation.rate "
+    "max.incremental.fetch.session.cache.slots metadata.log.dir "
     "metadata.log.max.snapshot.interval.ms metadata.log.segment.bytes metadata.log.segment.ms "
     "metadata.max.idle.interval.ms metadata.max.retention.bytes metadata.max.retention.ms "
-    "offsets.topic.compression.codec producer.id.expiration.check.interval.ms quota.window.num "
-    "quota.window.size.seconds remote.fetch.max.wait.ms remote.list.offsets.request.timeout.ms "
+    "offsets.topic.compression.codec producer.id.expiration.check.interval.ms "
+    "remote.fetch.max.wait.ms remote.list.offsets.request.timeout.ms "
     "remote.log.index.file.cache.total.size.bytes remote.log.index.file.cache.ttl.ms "
     "remote.log.manager.copy.max.bytes.per.second remote.log.manager.copy.quota.window.num "
     "remote.log.manager.copy.quota.window.size.seconds "

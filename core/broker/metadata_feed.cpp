@@ -14,6 +14,7 @@ void note_record(const MetadataRecord& record, Touched& touched) {
     } else if constexpr (std::is_same_v<Content, BrokerSettingsReplaced>) {
       touched.everything = true;
     } else if constexpr (std::is_same_v<Content, BrokerRegistered> ||
+                         std::is_same_v<Content, BrokerUnregistered> ||
                          std::is_same_v<Content, BrokerStatusChanged>) {
       touched.brokers = true;
     }

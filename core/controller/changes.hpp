@@ -205,10 +205,43 @@ struct ReserveProducerIds {
   void fields(auto& f) { f(broker); }
 };
 
+// Only one that is not live, and has no replica. Started again, it registers as a new one.
+struct UnregisterBroker {
+  NodeId broker;
+
+  void fields(auto& f) { f(broker); }
+};
+
+struct CreateAcls {
+  std::vector<Acl> acls;
+
+  void fields(auto& f) { f(acls); }
+};
+
+struct DeleteAcls {
+  AclFilter filter;
+
+  void fields(auto& f) { f(filter); }
+};
+
+struct EditCredential {
+  CredentialChanged wanted;
+
+  void fields(auto& f) { f(wanted); }
+};
+
+// Of one entity.
+struct EditQuotas {
+  std::vector<QuotaChanged> wanted;
+
+  void fields(auto& f) { f(wanted); }
+};
+
 // A change's place in this list is its type on the wire: add to the end only.
 using Change = std::variant<CreateTopic, DeleteTopic, AddPartitions, EditTopicSettings,
                             EditBrokerSettings, RegisterBroker, ReserveProducerIds, RetireBroker,
-                            ReportDamage, ChangeIsrs, DeleteRecords, ElectLeader, Reassign>;
+                            ReportDamage, ChangeIsrs, DeleteRecords, ElectLeader, Reassign,
+                            UnregisterBroker, CreateAcls, DeleteAcls, EditCredential, EditQuotas>;
 
 // The records that carry a change out, together or not at all.
 using Decision = std::vector<MetadataRecord>;

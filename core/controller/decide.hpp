@@ -11,6 +11,10 @@ namespace reprise {
 // What one request may add, as in Kafka, and what the cluster may hold.
 constexpr std::int32_t most_partitions_at_once = 10'000;
 constexpr std::size_t most_partitions_in_cluster = 100'000;
+constexpr std::size_t most_acls_at_once = 10'000;
+constexpr std::size_t most_acls_in_cluster = 200'000;
+constexpr std::size_t most_users_in_cluster = 100'000;
+constexpr std::size_t most_quotas_in_cluster = 100'000;
 // For work of the controller's own, in which each partition stands alone.
 constexpr std::size_t most_partitions_in_a_round = 1000;
 
@@ -35,6 +39,7 @@ Decision review_settings(const Grounds& grounds);
 Result<Decision> judge(const Grounds& grounds, const RegisterBroker& change);
 Result<Decision> judge(const Grounds& grounds, const RetireBroker& change);
 Result<Decision> judge(const Grounds& grounds, const ReserveProducerIds& change);
+Result<Decision> judge(const Grounds& grounds, const UnregisterBroker& change);
 Decision fence(const Grounds& grounds, const NodeList& brokers);
 Decision unfence(const Grounds& grounds, NodeId broker);
 // The broker, if this is its latest life.
@@ -52,5 +57,11 @@ NodeList live_among(const Image& image, NodeList brokers);
 
 // decide_reassignment.cpp
 Result<Decision> judge(const Grounds& grounds, const Reassign& change);
+
+// decide_access.cpp
+Result<Decision> judge(const Grounds& grounds, const CreateAcls& change);
+Result<Decision> judge(const Grounds& grounds, const DeleteAcls& change);
+Result<Decision> judge(const Grounds& grounds, const EditCredential& change);
+Result<Decision> judge(const Grounds& grounds, const EditQuotas& change);
 
 }  // namespace reprise

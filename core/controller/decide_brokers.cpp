@@ -78,6 +78,25 @@ Result<Decision> judge(const Grounds& grounds, const RetireBroker& change) {
   return dismiss(grounds, {broker.id}, BrokerStatus::stopped);
 }
 
+Result<Decision> judge(const Grounds& grounds, const UnregisterBroker& change) {
+  const BrokerImage* broker = grounds.image.broker(change.broker);
+  if (broker == nullptr) {
+    return fail(ErrorCode::broker_id_not_registered, "there is no broker {}", change.broker);
+  }
+  for (const auto& [name, topic] : grounds.image.topics()) {
+    for (const PartitionState& state : topic.partitions) {
+      if (!is_among(broker->id, state.replicas)) continue;
+      return fail(ErrorCode::invalid_request,
+                  "broker {} still has a replica of {}: move its partitions first", broker->id,
+                  name);
+    }
+  }
+  if (broker->is_live()) {
+    return fail(ErrorCode::invalid_request, "broker {} is running: stop it first", broker->id);
+  }
+  return Decision{BrokerUnregistered{broker->id, grounds.image.next_broker_epoch()}};
+}
+
 Decision fence(const Grounds& grounds, const NodeList& brokers) {
   return dismiss(grounds, brokers, BrokerStatus::fenced);
 }

@@ -82,6 +82,7 @@ void Office::survey_logs() {
 }
 
 std::optional<PeerLink> Office::link_to(NodeId broker) {
+  if (image_.broker(broker) == nullptr) return std::nullopt;
   const std::optional<Address> address = image_.broker(broker)->peer_address();
   if (!address && broker != peers_.self()) return std::nullopt;
   const PeerAddress peer{broker, address.value_or(Address{})};

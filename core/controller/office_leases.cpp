@@ -43,6 +43,7 @@ void Office::watch_leases() {
 }
 
 void Office::probe(const Leases::Probe& probe) {
+  if (image_.broker(probe.broker) == nullptr) return;
   const BrokerImage& broker = *image_.broker(probe.broker);
   if (broker.id == peers_.self() || !can_be_probed_from(env_.network.host_name(), broker)) return;
   const Instant deadline = env_.clock.after(2 * settings_.heartbeat_interval);

@@ -25,6 +25,19 @@ void add_records_of(const TopicImage& topic, std::vector<MetadataRecord>& record
   }
 }
 
+void add_records_of(const AccessImage& access, std::vector<MetadataRecord>& records) {
+  for (Acl& acl : access.find({})) records.emplace_back(AclChanged{std::move(acl), true});
+  for (const auto& [user, credentials] : access.users) {
+    for (const auto& [mechanism, credential] : credentials) {
+      records.emplace_back(CredentialChanged{user, mechanism, credential});
+    }
+  }
+  for (const auto& [entity, rates] : access.quotas) {
+    for (const auto& [traffic, rate] : rates)
+      records.emplace_back(QuotaChanged{entity, traffic, rate});
+  }
+}
+
 }  // namespace
 
 const Endpoint* BrokerImage::endpoint(std::string_view listener) const {
@@ -82,6 +95,8 @@ std::vector<MetadataRecord> Image::snapshot() const {
     records.emplace_back(static_cast<const BrokerRegistered&>(broker));
     if (!broker.is_live()) records.emplace_back(BrokerStatusChanged{id, broker.status});
   }
+  records.emplace_back(BrokerUnregistered{.next_epoch = next_broker_epoch_});
+  add_records_of(access_, records);
   for (const auto& [broker, values] : broker_settings_) {
     records.emplace_back(BrokerSettingsReplaced{broker, as_list(values)});
   }
@@ -107,6 +122,12 @@ void Image::change(const BrokerStatusChanged& record) {
   const auto broker = brokers_.find(record.id);
   invariant(broker != brokers_.end(), "a record names a broker that has registered");
   broker->second.status = record.status;
+}
+
+void Image::change(const BrokerUnregistered& record) {
+  brokers_.erase(record.id);
+  if (record.id.known()) broker_settings_.erase(record.id);
+  next_broker_epoch_ = std::max(next_broker_epoch_, record.next_epoch);
 }
 
 void Image::change(const TopicCreated& record) {

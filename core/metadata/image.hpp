@@ -7,6 +7,7 @@
 
 #include "core/base/settings.hpp"
 #include "core/env/network.hpp"
+#include "core/metadata/access_image.hpp"
 #include "core/metadata/records.hpp"
 
 namespace reprise {
@@ -47,6 +48,7 @@ class Image {
 
   const std::map<NodeId, BrokerImage>& brokers() const { return brokers_; }
   const std::map<std::string, TopicImage, std::less<>>& topics() const { return topics_; }
+  const AccessImage& access() const { return access_; }
 
   // Each is null if there is no such thing.
   const BrokerImage* broker(NodeId id) const;
@@ -78,6 +80,10 @@ class Image {
   void change(const BrokerStatusChanged& record);
   void change(const RequestGranted& record);
   void change(const DeletionRemembered& record);
+  void change(const BrokerUnregistered& record);
+  void change(const AclChanged& record) { access_.apply(record); }
+  void change(const CredentialChanged& record) { access_.apply(record); }
+  void change(const QuotaChanged& record) { access_.apply(record); }
 
   TopicImage& existing(const TopicId& id);
 
@@ -86,6 +92,7 @@ class Image {
   std::map<TopicId, std::string> topic_names_;
   std::map<NodeId, SettingValues> broker_settings_;
   SettingValues no_settings_;
+  AccessImage access_;
   std::size_t partition_count_ = 0;
   ProducerId next_producer_id_{0};
   BrokerEpoch next_broker_epoch_{1};

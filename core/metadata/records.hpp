@@ -12,6 +12,7 @@
 #include "core/base/ids.hpp"
 #include "core/base/result.hpp"
 #include "core/base/settings.hpp"
+#include "core/metadata/access_records.hpp"
 
 namespace reprise {
 
@@ -131,6 +132,18 @@ struct BrokerStatusChanged {
   bool operator==(const BrokerStatusChanged&) const = default;
 };
 
+// The cluster forgets a broker. A snapshot has one with no id, so that no epoch is given twice.
+struct BrokerUnregistered {
+  NodeId id;
+  BrokerEpoch next_epoch;
+
+  void fields(auto& f) {
+    f(id);
+    f(next_epoch);
+  }
+  bool operator==(const BrokerUnregistered&) const = default;
+};
+
 struct TopicCreated {
   TopicId topic;
   std::string name;
@@ -225,7 +238,8 @@ struct DeletionRemembered {
 using MetadataRecord =
     std::variant<BrokerRegistered, TopicCreated, TopicDeleted, PartitionChanged,
                  TopicSettingsReplaced, BrokerSettingsReplaced, ProducerIdsReserved,
-                 BrokerStatusChanged, RequestGranted, DeletionRemembered>;
+                 BrokerStatusChanged, RequestGranted, DeletionRemembered, BrokerUnregistered,
+                 AclChanged, CredentialChanged, QuotaChanged>;
 
 Bytes encode_metadata_record(const MetadataRecord& record);
 // A type or a version from a later release is unsupported_version.

@@ -19,6 +19,7 @@ struct Context {
   std::string_view client_id;
   std::string_view client_host;
   ConsumerSession* fetch_session = nullptr;  // The connection's.
+  std::string_view principal = anonymous_user;
 };
 
 }  // namespace reprise::kafka

@@ -37,16 +37,22 @@ Result<typename Request::Response> Bodies<Request>::get_response(Decoder decoder
 template struct Bodies<AddOffsetsToTxnRequest>;
 template struct Bodies<AddPartitionsToTxnRequest>;
 template struct Bodies<AddRaftVoterRequest>;
+template struct Bodies<AlterClientQuotasRequest>;
 template struct Bodies<AlterConfigsRequest>;
 template struct Bodies<AlterPartitionReassignmentsRequest>;
+template struct Bodies<AlterUserScramCredentialsRequest>;
 template struct Bodies<ApiVersionsRequest>;
 template struct Bodies<ConsumerGroupDescribeRequest>;
 template struct Bodies<ConsumerGroupHeartbeatRequest>;
+template struct Bodies<CreateAclsRequest>;
 template struct Bodies<CreatePartitionsRequest>;
 template struct Bodies<CreateTopicsRequest>;
+template struct Bodies<DeleteAclsRequest>;
 template struct Bodies<DeleteGroupsRequest>;
 template struct Bodies<DeleteRecordsRequest>;
 template struct Bodies<DeleteTopicsRequest>;
+template struct Bodies<DescribeAclsRequest>;
+template struct Bodies<DescribeClientQuotasRequest>;
 template struct Bodies<DescribeClusterRequest>;
 template struct Bodies<DescribeConfigsRequest>;
 template struct Bodies<DescribeGroupsRequest>;
@@ -55,6 +61,7 @@ template struct Bodies<DescribeProducersRequest>;
 template struct Bodies<DescribeQuorumRequest>;
 template struct Bodies<DescribeTopicPartitionsRequest>;
 template struct Bodies<DescribeTransactionsRequest>;
+template struct Bodies<DescribeUserScramCredentialsRequest>;
 template struct Bodies<ElectLeadersRequest>;
 template struct Bodies<EndTxnRequest>;
 template struct Bodies<FetchRequest>;
@@ -77,6 +84,7 @@ template struct Bodies<ProduceRequest>;
 template struct Bodies<RemoveRaftVoterRequest>;
 template struct Bodies<SyncGroupRequest>;
 template struct Bodies<TxnOffsetCommitRequest>;
+template struct Bodies<UnregisterBrokerRequest>;
 template struct Bodies<WriteTxnMarkersRequest>;
 
 }  // namespace reprise::wire

@@ -1,11 +1,13 @@
 // Every API that net/wire describes.
 #pragma once
 
+#include "net/wire/acls.hpp"
 #include "net/wire/add_offsets_to_txn.hpp"
 #include "net/wire/add_partitions_to_txn.hpp"
 #include "net/wire/alter_configs.hpp"
 #include "net/wire/alter_partition_reassignments.hpp"
 #include "net/wire/api_versions.hpp"
+#include "net/wire/client_quotas.hpp"
 #include "net/wire/consumer_group_describe.hpp"
 #include "net/wire/consumer_group_heartbeat.hpp"
 #include "net/wire/create_partitions.hpp"
@@ -41,6 +43,8 @@
 #include "net/wire/offset_for_leader_epoch.hpp"
 #include "net/wire/produce.hpp"
 #include "net/wire/raft_voters.hpp"
+#include "net/wire/scram_credentials.hpp"
 #include "net/wire/sync_group.hpp"
 #include "net/wire/txn_offset_commit.hpp"
+#include "net/wire/unregister_broker.hpp"
 #include "net/wire/write_txn_markers.hpp"

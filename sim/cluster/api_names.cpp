@@ -22,7 +22,8 @@ constexpr std::array peer_apis{QuorumGreeting::api,     AskForVote::api,      Fe
 constexpr auto change_names = std::to_array<std::string_view>(
     {"CreateTopic", "DeleteTopic", "AddPartitions", "EditTopicSettings", "EditBrokerSettings",
      "RegisterBroker", "ReserveProducerIds", "RetireBroker", "ReportDamage", "ChangeIsrs",
-     "DeleteRecords", "ElectLeader", "Reassign"});
+     "DeleteRecords", "ElectLeader", "Reassign", "UnregisterBroker", "CreateAcls", "DeleteAcls",
+     "EditCredential", "EditQuotas"});
 static_assert(change_names.size() == std::variant_size_v<Change>);
 
 // What Peers puts before every request.
