@@ -5,12 +5,14 @@
 #include "core/broker/assignments.hpp"
 #include "core/broker/internal_topic_plans.hpp"
 #include "core/broker/lease.hpp"
+#include "core/broker/meters.hpp"
 #include "core/cleaner/cleaner.hpp"
 #include "core/controller/controller.hpp"
 #include "core/env/wait.hpp"
 #include "core/group/groups.hpp"
 #include "core/log/data_folder.hpp"
 #include "core/quorum/quorum.hpp"
+#include "core/replica/headroom.hpp"
 
 namespace reprise {
 namespace {
@@ -78,12 +80,19 @@ bool is_inherited(ProducerId id, const Image& image) {
       image.topics(), [&](const auto& entry) { return id < entry.second.inherited_producers; });
 }
 
+void forget_deleted_topics(Meters& meters, const Image& image) {
+  std::erase_if(meters.topics,
+                [&](const auto& entry) { return image.topic(entry.first) == nullptr; });
+}
+
 }  // namespace
 
 Broker::Broker(const Env& env, BrokerSettings settings, Dialer dialer)
     : env_(env),
       settings_(std::move(settings)),
       peers_(env, settings_.node_id, std::move(dialer)),
+      meters_(std::make_unique<Meters>()),
+      headroom_(std::make_unique<Headroom>(settings_.disk_reserve_bytes)),
       tasks_(env) {}
 
 Broker::~Broker() = default;
@@ -98,6 +107,7 @@ Result<std::unique_ptr<Broker>> Broker::open(const Env& env, BrokerSettings sett
 Result<void> Broker::open_parts(ClaimedFolder claim) {
   quota_meter_ = std::make_unique<access::QuotaMeter>(settings_.access);
   folder_ = TRY(open_folder(env_, settings_, std::move(claim)));
+  measure(env_, settings_.log_dir, *headroom_);
   quorum_ = TRY(Quorum::open(env_, *folder_, peers_, quorum_settings_of(settings_)));
   feed_ = std::make_unique<MetadataFeed>(env_, *quorum_);
   controller_client_ = std::make_unique<ControllerClient>(env_, *quorum_);
@@ -109,6 +119,7 @@ Result<void> Broker::open_parts(ClaimedFolder claim) {
     lease_ = std::make_unique<Lease>(env_, settings_, *folder_, *controller_client_);
   }
 
+  tasks_.spawn([this] { keep_measuring(env_, settings_.log_dir, *headroom_); });
   for (const auto job : {&Broker::watch_parts, &Broker::follow_metadata, &Broker::take_part}) {
     tasks_.spawn([this, job] {
       const Result<void> outcome = (this->*job)();
@@ -178,6 +189,7 @@ Result<void> Broker::act_on(Touched touched) {
   assignments_->reconcile(touched);
   const bool topics_changed = touched.everything || touched.topic_shapes;
   if (topics_changed && is_inherited(producer_ids_.first, image())) producer_ids_ = {};
+  if (topics_changed) forget_deleted_topics(*meters_, image());
   transactions_->on_metadata(topics_changed);
   groups_->on_metadata(topics_changed);
   has_joined_ = true;
@@ -194,7 +206,7 @@ void Broker::take_up_partitions(BrokerEpoch epoch) {
   };
   epoch_ = epoch;
   replication_ = std::make_unique<Replication>(env_, peers_, image(), epoch,
-                                               replication_settings_of(settings_), ask);
+                                               replication_settings_of(settings_), ask, *headroom_);
   assignments_ = std::make_unique<Assignments>(env_, image(), *folder_, *replication_, settings_of);
   cleaner_ = std::make_unique<Cleaner>(env_, *replication_, settings_.cleaner);
   tasks_.spawn([this] { expire_periodically(); });

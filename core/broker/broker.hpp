@@ -22,12 +22,14 @@ class Controller;
 class ControllerClient;
 class DataFolder;
 class Groups;
+class Headroom;
 class Lease;
 class MetadataFeed;
 class Quorum;
 class Replication;
 class Transactions;
 struct CoordinatorHost;
+struct Meters;
 struct Touched;
 
 // One node's logic, with no protocol: its data folder, its copy of the metadata log and, as its
@@ -69,6 +71,12 @@ class Broker {
   const Quorum& quorum() const { return *quorum_; }
   Peers& peers() { return peers_; }
   access::QuotaMeter& quota_meter() { return *quota_meter_; }
+
+  // For those who watch it. The last is null unless this is a broker that has joined.
+  Meters& meters() const { return *meters_; }
+  const DataFolder& folder() const { return *folder_; }
+  const Headroom& headroom() const { return *headroom_; }
+  const Replication* replication() const { return replication_.get(); }
 
   // What stands behind a topic's own settings on this broker.
   SettingLayers layers_under(const SettingValues& topic_settings) const;
@@ -128,6 +136,8 @@ class Broker {
   ProducerIdsReserved producer_ids_;  // What is left of the block.
 
   std::unique_ptr<access::QuotaMeter> quota_meter_;
+  std::unique_ptr<Meters> meters_;
+  std::unique_ptr<Headroom> headroom_;
   std::unique_ptr<DataFolder> folder_;
   std::unique_ptr<Quorum> quorum_;
   std::unique_ptr<MetadataFeed> feed_;

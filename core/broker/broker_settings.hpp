@@ -66,6 +66,9 @@ struct BrokerSettings {
   std::chrono::milliseconds producer_id_expiration{};
   std::chrono::milliseconds scrub_interval{};  // 0: never.
   std::int64_t scrub_bytes_per_second = 0;
+  std::optional<std::int64_t> disk_reserve_bytes;
+  std::string logging_level;
+  std::string logging_format;
 
   std::chrono::milliseconds quorum_election_timeout{};
   std::chrono::milliseconds quorum_fetch_timeout{};

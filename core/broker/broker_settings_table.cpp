@@ -14,6 +14,10 @@ void into_idle_limit(BrokerSettings& settings, std::string_view value) {
   if (value.starts_with('-')) settings.connections_max_idle = std::chrono::milliseconds::max();
 }
 
+void into_disk_reserve(BrokerSettings& settings, std::string_view value) {
+  settings.disk_reserve_bytes = parse_integer(value);
+}
+
 template <auto Member>
 void into_offsets_topic(BrokerSettings& settings, std::string_view value) {
   store_setting(settings.offsets_topic.*Member, value);
@@ -164,6 +168,12 @@ constexpr Declared<BrokerSettings> broker_table[] = {
       .type = SettingType::list,
       .fallback = "data",
       .meaning = "The one folder that holds all data. It is created if it is missing."}},
+    {into_disk_reserve,
+     {.name = "log.disk.reserve.bytes",
+      .type = SettingType::int64,
+      .least = 0,
+      .meaning = "With less than this free on its disk, a broker refuses producers. If not set: a "
+                 "tenth of the disk, and at most 1 GiB. With 0, the disk may fill."}},
     {into<&BrokerSettings::checkpoint_interval>,
      {.name = "log.flush.offset.checkpoint.interval.ms",
       .type = SettingType::int32,
@@ -196,6 +206,18 @@ constexpr Declared<BrokerSettings> broker_table[] = {
       .fallback = "604800000",
       .least = 0,
       .meaning = "How often all stored records are checked against their checksums; 0 for never."}},
+    {into<&BrokerSettings::logging_format>,
+     {.name = "logging.format",
+      .type = SettingType::string,
+      .fallback = "text",
+      .choices = "text, json",
+      .meaning = "How the lines on stderr are written."}},
+    {into<&BrokerSettings::logging_level>,
+     {.name = "logging.level",
+      .type = SettingType::string,
+      .fallback = "info",
+      .choices = "debug, info, warning, error",
+      .meaning = "The least that is written to stderr."}},
     {into<&BrokerSettings::most_partitions_in_a_page>,
      {.name = "max.request.partition.size.limit",
       .type = SettingType::int32,

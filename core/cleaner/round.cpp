@@ -7,6 +7,7 @@
 #include "core/cleaner/sieve.hpp"
 #include "core/env/wait.hpp"
 #include "core/log/rewrite.hpp"
+#include "core/replica/headroom.hpp"
 
 namespace reprise {
 namespace {
@@ -121,6 +122,7 @@ class CompactionRound {
   std::uint64_t portion_bytes() const;
   Result<Portion> portion_of(std::vector<Batch> batches);
   Result<std::vector<Batch>> sift(std::vector<Batch> batches, const std::shared_ptr<Sieve>& sieve);
+  Result<void> find_room_for(std::uint64_t bytes);
   void pay_for(std::uint64_t bytes);
 
   const Env& env_;
@@ -262,6 +264,7 @@ Result<void> CompactionRound::sift_into(Rewrite& run, const SieveRules& rules) {
     if (batches.empty()) break;
     outcome_.bytes_before += size_of_all(batches);
     const std::vector<Batch> left = TRY(sift(std::move(batches), sieve));
+    TRY(find_room_for(size_of_all(left)));
     for (const Batch& batch : left) TRY(run.keep(batch));
     outcome_.bytes_after += size_of_all(left);
     pay_for(size_of_all(left));
@@ -297,6 +300,14 @@ Result<std::vector<Batch>> CompactionRound::sift(std::vector<Batch> batches,
                                                  const std::shared_ptr<Sieve>& sieve) {
   Portion whole = TRY(portion_of(std::move(batches)));
   return offload(env_, [portion = std::move(whole), sieve] { return sift_all(portion, *sieve); });
+}
+
+// What keeps nothing needs no room, and frees some.
+Result<void> CompactionRound::find_room_for(std::uint64_t bytes) {
+  replica_.headroom().charge(bytes);
+  if (bytes == 0 || replica_.headroom().admits_copies()) return {};
+  env_.probes.reached("compaction has no room");
+  return fail(ErrorCode::kafka_storage_error, "the disk is nearly full");
 }
 
 void CompactionRound::pay_for(std::uint64_t bytes) {

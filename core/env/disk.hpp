@@ -42,6 +42,12 @@ struct DirectoryEntry {
   bool operator==(const DirectoryEntry&) const = default;
 };
 
+// Of a whole file system, in bytes.
+struct DiskSpace {
+  std::int64_t total = 0;
+  std::int64_t free = 0;  // For this process, and for whoever else writes there.
+};
+
 // Released when it is destroyed, or when its process dies.
 class DirectoryLock {
  public:
@@ -72,6 +78,7 @@ class Disk {
   virtual Future<void> sync_directory(std::string directory) = 0;
   // Writes nothing. Fails at once if the lock is held, even by this process.
   virtual Future<std::shared_ptr<DirectoryLock>> lock(std::string directory) = 0;
+  virtual Future<DiskSpace> space(std::string directory) = 0;
 
   // Completes when all that this process had begun is over, abandoned operations included.
   virtual Future<void> settle() = 0;

@@ -32,6 +32,8 @@ class Logger {
 
  private:
   virtual bool enabled(Level level) const = 0;
+  // Lets a sink ration lines, before they are formatted. Those of one format are of one kind.
+  virtual bool has_turn(Level /*level*/, std::string_view /*format*/) { return true; }
   // The line holds no control character.
   virtual void write(Level level, std::string_view line) = 0;
 

@@ -41,6 +41,7 @@ class ClassicGroup final : public Group {
   std::string_view state_name() const override;
   std::string_view protocol_type() const override { return protocol_type_; }
   bool is_empty() const override { return state_ == State::empty; }
+  std::size_t member_count() const override { return members_.size(); }
 
   Result<void> replay(const GroupRecord& record) override;
   bool is_stored() const override { return stored_.has_value(); }

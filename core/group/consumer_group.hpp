@@ -42,6 +42,7 @@ class ConsumerGroup final : public Group {
   std::string_view state_name() const override;
   std::string_view protocol_type() const override { return consumer_protocol_type; }
   bool is_empty() const override { return roster_.members().empty(); }
+  std::size_t member_count() const override { return roster_.members().size(); }
 
   Result<void> replay(const GroupRecord& record) override { return roster_.replay(record); }
   bool is_stored() const override { return roster_.is_stored(); }

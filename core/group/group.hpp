@@ -61,6 +61,7 @@ class Group {
   virtual std::string_view state_name() const = 0;
   virtual std::string_view protocol_type() const = 0;
   virtual bool is_empty() const = 0;
+  virtual std::size_t member_count() const = 0;
 
   // Its records.
 

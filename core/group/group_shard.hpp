@@ -49,8 +49,9 @@ class GroupShard final : public Shard {
   Result<std::vector<ErrorCode>> delete_offsets(const std::string& id,
                                                 std::span<const PartitionId> partitions);
 
-  // It waits, and groups may come and go meanwhile.
+  // Both wait, and groups may come and go meanwhile.
   void for_each_group(const std::function<void(const Group&)>& look);
+  void tell_progress(std::vector<GroupProgress>& groups);
 
  private:
   struct Entry {

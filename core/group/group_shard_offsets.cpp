@@ -38,6 +38,18 @@ bool GroupShard::is_of_deleted_topic(const TopicPartition& partition,
   return topic == nullptr || offset.topic_id.value_or(topic->id) != topic->id;
 }
 
+void GroupShard::tell_progress(std::vector<GroupProgress>& groups) {
+  sweep([&](const std::string& id, Entry& entry) {
+    GroupProgress progress{id, entry.group->member_count()};
+    for (const TopicPartition& partition : entry.offsets.partitions()) {
+      const GroupOffsets::Stored* stored = entry.offsets.settled(partition);
+      if (stored == nullptr || is_of_deleted_topic(partition, *stored)) continue;
+      progress.offsets.emplace_back(partition, stored->offset);
+    }
+    groups.push_back(std::move(progress));
+  });
+}
+
 void GroupShard::put_offset(Entry& entry, const TopicPartition& partition,
                             GroupOffsets::Stored offset, ProducerId producer) {
   entry.offsets.put(partition, std::move(offset), producer);

@@ -149,6 +149,14 @@ Result<std::vector<ListedGroup>> Groups::list() {
   return listed;
 }
 
+std::vector<GroupProgress> Groups::progress() {
+  std::vector<GroupProgress> groups;
+  for (const std::shared_ptr<Shard>& shard : shards_.serving()) {
+    static_cast<GroupShard&>(*shard).tell_progress(groups);
+  }
+  return groups;
+}
+
 Result<DescribedClassicGroup> Groups::describe_classic(const std::string& id) {
   return visit(id, Intent::look, [&](Group* group, GroupStep&) -> Result<DescribedClassicGroup> {
     if (group == nullptr || group->kind() != GroupKind::classic) {

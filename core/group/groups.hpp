@@ -65,6 +65,8 @@ class Groups {
 
   // Operators.
   Result<std::vector<ListedGroup>> list();
+  // It leaves out the groups that are being loaded.
+  std::vector<GroupProgress> progress();
   Result<DescribedClassicGroup> describe_classic(const std::string& id);
   Result<void> remove(const std::string& id);
 

@@ -33,4 +33,11 @@ struct OffsetQuery {
 // A partition with no offset is left out. The only error is unstable_offset_commit.
 using FetchedOffsets = std::map<PartitionId, Result<Bookmark>>;
 
+// How far a group has got, by the offsets that no transaction holds back.
+struct GroupProgress {
+  std::string id;
+  std::size_t members = 0;
+  std::vector<std::pair<TopicPartition, Offset>> offsets;
+};
+
 }  // namespace reprise

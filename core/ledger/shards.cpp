@@ -124,6 +124,14 @@ Result<std::vector<std::shared_ptr<Shard>>> Shards::loaded_shards() const {
   return shards;
 }
 
+std::vector<std::shared_ptr<Shard>> Shards::serving() const {
+  std::vector<std::shared_ptr<Shard>> shards;
+  for (const auto& [index, tenure] : tenures_) {
+    if (tenure.is_serving()) shards.push_back(tenure.shard);
+  }
+  return shards;
+}
+
 Result<std::vector<std::shared_ptr<Shard>>> Shards::all() {
   wait_until(env_, changed_, env_.clock.after(patience_with_a_load),
              [&] { return loaded_shards().ok(); });

@@ -62,6 +62,8 @@ class Shards {
   }
   // Fails if any is still loading.
   Result<std::vector<std::shared_ptr<Shard>>> all();
+  // Leaves those out.
+  std::vector<std::shared_ptr<Shard>> serving() const;
 
  private:
   class Sitting;

@@ -63,7 +63,10 @@ void Committer::keep_syncing() {
     } else {
       wait(env_, sync_queued_, has_work);
     }
-    check(sync_round(std::exchange(to_sync_, {})));
+    const Instant began = env_.clock.now();
+    const std::vector<Log::Lease> logs = std::exchange(to_sync_, {});
+    check(sync_round(logs));
+    if (!logs.empty()) round_times_.add(env_.clock.now() - began);
     if (journal_.half_full() || unsaved_bytes_ > most_unsaved_bytes) request_checkpoint();
   }
 }

@@ -14,6 +14,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/base/histogram.hpp"
 #include "core/env/scope.hpp"
 #include "core/log/log.hpp"
 
@@ -55,6 +56,7 @@ class Committer {
   void fail(const Error& cause);
   Result<void> health() const { return health_; }
   Signal& failure() { return failure_; }
+  const Histogram& round_times() const { return round_times_; }
 
  private:
   void keep_writing();
@@ -81,6 +83,7 @@ class Committer {
   Signal sync_queued_;
   // When the journal's notes are to be synced, if some are not.
   std::optional<Instant> notes_due_;
+  Histogram round_times_;
 
   std::uint64_t checkpoints_begun_ = 0;
   std::uint64_t checkpoints_done_ = 0;

@@ -41,6 +41,8 @@ class DataFolder {
   Result<void> health() const { return committer_.health(); }
   // Notified when health() fails.
   Signal& failure() { return committer_.failure(); }
+  // Of the rounds that make writes durable.
+  const Histogram& commit_times() const { return committer_.round_times(); }
 
   const std::string& path() const { return path_; }
   const FolderIdentity& identity() const { return claim_.identity; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/controller/topic_name.hpp"
 #include "core/env/wait.hpp"
 #include "core/replica/divergence.hpp"
 
@@ -15,7 +16,8 @@ ReplicaFetch::Response FetchSession::serve(const ReplicaFetch& request) {
 
   Reply reply{.room = std::max<std::int64_t>(request.max_bytes, 1),
               .partition_room = request.max_partition_bytes,
-              .throttled_room = request.max_throttled_bytes};
+              .throttled_room = request.max_throttled_bytes,
+              .is_to_nearly_full = request.is_nearly_full};
   Instant deadline = env_.clock.after(std::chrono::milliseconds{request.max_wait_ms});
   const auto is_hurried = [&] { return hurried_ >= request.serial; };
   do {
@@ -119,6 +121,12 @@ Result<void> FetchSession::add_records(Replica& replica, const Position& positio
                                        PartitionNews& news, Reply& reply) {
   Log& log = *replica.log();
   if (position.end >= log.written()) return {};
+  if (reply.is_to_nearly_full && !is_internal_topic(log.identity().name.topic)) {
+    env_.probes.reached("a follower has no room for records");
+    replica.on_follower_stuck(follower_.node);
+    put_off_.insert(news.partition);
+    return {};
+  }
 
   const bool in_sync = is_among(follower_.node, replica.state().isr);
   const bool is_throttled_here = !in_sync && replica.is_throttled_as_leader();

@@ -42,6 +42,7 @@ class FetchSession {
     std::int64_t room = 0;
     std::int64_t partition_room = 0;
     std::int64_t throttled_room = 0;
+    bool is_to_nearly_full = false;
     // A watermark alone is not worth a round trip. It goes with the next records, or at the end.
     bool is_urgent = false;
   };
@@ -58,7 +59,7 @@ class FetchSession {
   const FollowerId follower_;
   std::map<PartitionId, Entry> entries_;
   std::deque<PartitionId> queue_;
-  std::set<PartitionId> put_off_;  // Throttled or unreadable: for the next fetch.
+  std::set<PartitionId> put_off_;  // Held back or unreadable: for the next fetch.
   std::int64_t serial_ = 0;
   std::int64_t hurried_ = 0;
   Signal wake_;

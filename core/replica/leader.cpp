@@ -53,6 +53,11 @@ void Leader::on_follower(NodeId id, BrokerEpoch epoch, Offset held, Instant now)
   if (follower->held >= log_end_) follower->debt.reset();
 }
 
+void Leader::on_stuck(NodeId id) {
+  Follower* follower = find(id);
+  if (follower != nullptr && follower->debt) follower->debt->is_hopeless = true;
+}
+
 void Leader::on_compacted(NodeId id, Offset below) {
   if (Follower* follower = find(id)) follower->compacted_below = below;
 }

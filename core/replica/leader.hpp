@@ -29,6 +29,8 @@ class Leader {
   void on_written(Offset log_end, Instant now);
   // The follower's log agrees with ours, and is safe below `held`. Reports may come in any order.
   void on_follower(NodeId id, BrokerEpoch epoch, Offset held, Instant now);
+  // The follower cannot copy what it lacks, so there is no use in waiting for it.
+  void on_stuck(NodeId id);
   // These come in order, and may fall.
   void on_compacted(NodeId id, Offset below);
   // The least and the greatest, of the followers' and ours. One that has not spoken counts as 0.
@@ -50,6 +52,7 @@ class Leader {
   struct Debt {
     Offset end;
     Instant since;
+    bool is_hopeless = false;
   };
 
   struct Follower {
@@ -65,7 +68,7 @@ class Leader {
   };
 
   static bool is_behind_for(const Follower& follower, Duration span, Instant now) {
-    return follower.debt && now - follower.debt->since > span;
+    return follower.debt && (follower.debt->is_hopeless || now - follower.debt->since > span);
   }
 
   Follower* find(NodeId id);

@@ -151,6 +151,7 @@ struct ReplicaFetch {
   std::int64_t max_throttled_bytes = 0;
   std::vector<Position> positions;
   std::vector<PartitionId> dropped;
+  bool is_nearly_full = false;  // Send the records of internal topics only.
 
   void fields(auto& f) {
     f(follower);
@@ -162,6 +163,7 @@ struct ReplicaFetch {
     f(max_throttled_bytes);
     f(positions);
     f(dropped);
+    f(is_nearly_full);
   }
 };
 

@@ -133,6 +133,12 @@ void Replica::on_follower(const FollowerId& follower, const Holding& holding) {
   if (proposes || may_commit_more() || has_damage_to_report() != had_damage_to_report) advance();
 }
 
+void Replica::on_follower_stuck(NodeId follower) {
+  if (!leader_) return;
+  leader_->on_stuck(follower);
+  if (propose_isr() || may_commit_more()) advance();
+}
+
 void Replica::review_isr() {
   if (leader_ && (propose_isr() || may_commit_more() || has_damage_to_report())) advance();
 }

@@ -16,6 +16,7 @@
 
 namespace reprise {
 
+class Headroom;
 struct LogEnd;
 
 // When a producer hears that its batch is written.
@@ -42,6 +43,7 @@ struct ReplicaHost {
   NodeId self;
   Duration most_lag;
   IsLive is_live;
+  Headroom& headroom;
 };
 
 // This broker's copy of a partition: a log, and the rules for what goes in and what may be seen.
@@ -69,6 +71,7 @@ class Replica {
   const TopicSettings& settings() const { return settings_; }
   LeaderEpoch leader_epoch() const { return state_.leader_epoch; }
   const std::shared_ptr<Log>& log() const { return log_; }
+  Headroom& headroom() const { return host_.headroom; }
   Offset start_offset() const;
   // Consumers see, and acks=all waits for, only what lies below.
   Offset high_watermark() const;
@@ -137,6 +140,8 @@ class Replica {
   // Only if the follower's log agrees with this one.
   void on_follower(const FollowerId& follower, const Holding& holding);
   void on_follower_compacted(NodeId follower, Offset below);
+  // It is behind, and its disk is too full to catch up.
+  void on_follower_stuck(NodeId follower);
   void review_isr();
   bool has_isr_proposal() const { return leader_ && leader_->proposal(); }
   IsrProposal isr_proposal() const;

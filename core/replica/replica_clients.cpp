@@ -4,6 +4,7 @@
 
 #include "core/env/wait.hpp"
 #include "core/record/admission.hpp"
+#include "core/replica/headroom.hpp"
 #include "core/replica/packing.hpp"
 #include "core/replica/replica_transactions.hpp"
 
@@ -91,6 +92,11 @@ Result<Appended> Replica::append(Batch batch, Acks acks, const std::optional<Vou
                     state_.leader_epoch};
   }
   TRY(check_against_transactions(env_, *this, header, voucher));
+  if (!host_.headroom.admits_producers()) {
+    env_.probes.reached("a nearly full disk refuses a batch");
+    return fail(ErrorCode::kafka_storage_error, "the disk of broker {} is nearly full", host_.self);
+  }
+  host_.headroom.charge(header.size());
   log_->append(batch);
   return Appended{header.base_offset, header.next_offset(), stamp(header.max_timestamp),
                   state_.leader_epoch};

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/env/wait.hpp"
+#include "core/replica/headroom.hpp"
 
 namespace reprise {
 
@@ -84,9 +85,10 @@ ReplicaFetch ReplicaFetcher::next_request() {
                        .serial = ++shared_.last_serial,
                        .previous = serial_,
                        .max_wait_ms = static_cast<std::int32_t>(settings.max_wait.count()),
-                       .max_bytes = max_bytes_,
+                       .max_bytes = std::min(max_bytes_, shared_.headroom.largest_copy()),
                        .max_partition_bytes = settings.max_partition_bytes,
-                       .max_throttled_bytes = shared_.throttle.allowance(env_.clock.now())};
+                       .max_throttled_bytes = shared_.throttle.allowance(env_.clock.now()),
+                       .is_nearly_full = !shared_.headroom.admits_copies()};
   if (std::exchange(serial_, request.serial) == 0) {
     moved_.clear();
     for (const auto& [partition, followed] : followed_) moved_.insert(partition);
@@ -118,6 +120,8 @@ void ReplicaFetcher::take(const PartitionNews& news) {
     found->second.got_bad_batch = false;
   }
   if (news.is_throttled) shared_.throttle.charge(size_of(news.records));
+  shared_.headroom.charge(size_of(news.records));
+  shared_.copied_bytes += static_cast<std::int64_t>(size_of(news.records));
 
   const Result<void> taken = replica->take(news);
   if (taken) return;

@@ -22,8 +22,10 @@ struct FetchSettings {
 struct Fetching {
   FollowerId self;
   FetchSettings settings;
+  Headroom& headroom;
   Throttle throttle;
   std::int64_t last_serial = 0;
+  std::int64_t copied_bytes = 0;
 };
 
 // Copies all the partitions that one other broker leads, over one connection. One task fetches and

@@ -7,19 +7,21 @@
 namespace reprise {
 
 Replication::Replication(const Env& env, Peers& peers, const Image& image, BrokerEpoch epoch,
-                         const ReplicationSettings& settings, AskController ask)
+                         const ReplicationSettings& settings, AskController ask, Headroom& headroom)
     : env_(env),
       peers_(peers),
       image_(image),
       host_{env, peers.self(),
             std::min<std::chrono::milliseconds>(settings.most_lag, std::chrono::years{1}),
-            std::bind_front(&Replication::is_live, this)},
-      fetching_{{peers.self(), epoch}, settings.fetch},
+            std::bind_front(&Replication::is_live, this), headroom},
+      fetching_{{peers.self(), epoch}, settings.fetch, headroom},
       followers_(env, peers, std::bind_front(&Replication::find, this)),
       upkeep_(env, fetching_.self, std::bind_front(&Replication::find, this), std::move(ask)),
       tasks_(env) {
   peers.serve<LogEndsRequest>(
       [this](const LogEndsRequest& request) { return tell_log_ends(request); });
+  peers.serve<WatermarksRequest>(
+      [this](const WatermarksRequest& request) { return tell_watermarks(request); });
   tasks_.spawn([this] { watch_for_lag(); });
 }
 
@@ -142,6 +144,16 @@ LogEndsRequest::Response Replication::tell_log_ends(const LogEndsRequest& reques
   for (const LogEndsRequest::Partition& asked : request.partitions) {
     const std::shared_ptr<Replica> replica = find(asked.id);
     response.ends.push_back(replica ? replica->log_end(asked.leaderless_epoch) : LogEnd{});
+  }
+  return response;
+}
+
+WatermarksRequest::Response Replication::tell_watermarks(const WatermarksRequest& request) const {
+  WatermarksRequest::Response response;
+  for (const PartitionId& partition : request.partitions) {
+    const std::shared_ptr<Replica> replica = find(partition);
+    const bool is_sure = replica && replica->check_watermark_is_current();
+    response.high_watermarks.push_back(is_sure ? replica->high_watermark() : Offset{});
   }
   return response;
 }

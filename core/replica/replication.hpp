@@ -8,6 +8,7 @@
 #include "core/replica/followers.hpp"
 #include "core/replica/replica_fetcher.hpp"
 #include "core/replica/upkeep.hpp"
+#include "core/replica/watermarks.hpp"
 
 namespace reprise {
 
@@ -21,7 +22,7 @@ struct ReplicationSettings {
 class Replication {
  public:
   Replication(const Env& env, Peers& peers, const Image& image, BrokerEpoch epoch,
-              const ReplicationSettings& settings, AskController ask);
+              const ReplicationSettings& settings, AskController ask, Headroom& headroom);
   Replication(const Replication&) = delete;
   Replication& operator=(const Replication&) = delete;
   ~Replication();
@@ -38,6 +39,9 @@ class Replication {
   void on_brokers_changed();
   void set_throttles(const ThrottleRates& rates);
   void expire(std::chrono::milliseconds producer_lifetime);
+
+  // Of records, from all leaders.
+  std::int64_t copied_bytes() const { return fetching_.copied_bytes; }
 
  private:
   struct Slot {
@@ -57,6 +61,7 @@ class Replication {
   bool is_live(NodeId broker, BrokerEpoch epoch) const;
   void watch_for_lag();
   LogEndsRequest::Response tell_log_ends(const LogEndsRequest& request) const;
+  WatermarksRequest::Response tell_watermarks(const WatermarksRequest& request) const;
 
   const Env& env_;
   Peers& peers_;

@@ -1,5 +1,6 @@
 #include "net/kafka/apis.hpp"
 
+#include "core/broker/meters.hpp"
 #include "net/kafka/handlers.hpp"
 
 namespace reprise::kafka {
@@ -10,7 +11,10 @@ Result<void> answer(const Context& context, const wire::RequestFrame& frame,
                     std::vector<Chunk>& reply) {
   const Request request = TRY(wire::decode_request<Request>(frame));
   const wire::Correlation correlation{frame.header.correlation_id, frame.header.version};
-  return wire::encode_response<Request>(reply, handle(context, request), correlation);
+  const Instant began = context.env.clock.now();
+  const auto response = handle(context, request);
+  context.broker.meters().request_times[Request::api.name].add(context.env.clock.now() - began);
+  return wire::encode_response<Request>(reply, response, correlation);
 }
 
 template <class Request>

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "core/broker/meters.hpp"
 #include "core/env/wait.hpp"
 #include "net/kafka/consumer_session.hpp"
 #include "net/kafka/handlers.hpp"
@@ -66,6 +67,7 @@ class LongPoll {
     find_sources();
     read_sources();
     while (!is_worth_sending() && wait_for_news(deadline)) read_sources();
+    count_traffic();
     add_leader_hints(context_, response_);
     return std::move(response_);
   }
@@ -135,6 +137,13 @@ class LongPoll {
       source.fetched.aborted_transactions->push_back({aborted.producer, aborted.first});
     }
     return std::move(stable.records);
+  }
+
+  void count_traffic() const {
+    for (const Source& source : sources_) {
+      const auto bytes = static_cast<std::int64_t>(size_of(source.fetched.records));
+      if (bytes > 0) context_.broker.meters().topics[source.replica->id().topic].bytes_out += bytes;
+    }
   }
 
   bool reads_committed() const { return request_.isolation == wire::Isolation::read_committed; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
+#include "core/broker/meters.hpp"
 #include "core/controller/topic_name.hpp"
 #include "core/env/wait.hpp"
 #include "core/txn/transactions.hpp"
@@ -62,6 +63,7 @@ PendingProduce::PendingProduce(const Context& context, const ProduceRequest& req
     : context_(context),
       wants_response_(request.acks != 0),
       acks_(request.acks == -1 ? Acks::all : Acks::leader),
+      began_(context_.env.clock.now()),
       deadline_(context_.env.clock.after(produce_timeout(request))) {
   const bool acks_are_valid = request.acks >= -1 && request.acks <= 1;
   std::size_t batches = 0;
@@ -168,7 +170,11 @@ Result<void> PendingProduce::append(Write& write) {
     TRY(write.replica->check_leader());
     TRY(check_first_of_its_epoch(*write.replica, write.batch.header));
   }
+  const auto bytes = static_cast<std::int64_t>(write.batch.header.size());
   write.appended = TRY(write.replica->append(std::move(write.batch), acks_, write.voucher));
+  Meters::Traffic& traffic = context_.broker.meters().topics[write.replica->id().topic];
+  traffic.records_in += write.appended.next_offset - write.appended.base_offset;
+  traffic.bytes_in += bytes;
   return {};
 }
 
@@ -200,6 +206,11 @@ void PendingProduce::await_outcomes() {
   } while (!settle());
 }
 
+void PendingProduce::note_time_taken() const {
+  const Duration taken = context_.env.clock.now() - began_;
+  context_.broker.meters().request_times[ProduceRequest::api.name].add(taken);
+}
+
 void PendingProduce::succeed(const Write& write) {
   auto& answer = response_.topics[write.topic].partitions[write.partition];
   answer.base_offset = write.appended.base_offset;
@@ -212,6 +223,7 @@ void PendingProduce::refuse(Write& write, const Error& error) {
   auto& topic = response_.topics[write.topic];
   auto& answer = topic.partitions[write.partition];
   answer.error = known_to_producers(error.code, context_.version);
+  ++context_.broker.meters().refused_batches[answer.error];
   // Without a replica the code says it all, and a message would repeat the name for each partition.
   if (write.replica != nullptr) {
     answer.error_message = error.message;

@@ -30,6 +30,8 @@ class PendingProduce {
   bool settle();
   // Waits until it is. The batches must be appended.
   void await_outcomes();
+  // Once, when it is settled.
+  void note_time_taken() const;
 
   bool wants_response() const { return wants_response_; }
   const wire::ProduceResponse& response() const { return response_; }
@@ -59,6 +61,7 @@ class PendingProduce {
   Context context_;
   bool wants_response_;
   Acks acks_;
+  Instant began_;
   Instant deadline_;
   wire::ProduceResponse response_;
   Result<void> status_;

@@ -83,6 +83,7 @@ Result<void> ProducePipeline::answer_settled() {
 
 Result<void> ProducePipeline::pop_into(std::vector<Chunk>& replies) {
   const Entry& entry = queue_.front();
+  entry.produce.note_time_taken();
   Result<void> outcome = entry.produce.wants_response()
                              ? wire::encode_response<wire::ProduceRequest>(
                                    replies, entry.produce.response(), entry.correlation)

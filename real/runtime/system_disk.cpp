@@ -116,6 +116,16 @@ Future<std::shared_ptr<DirectoryLock>> SystemDisk::lock(std::string directory) {
       });
 }
 
+Future<DiskSpace> SystemDisk::space(std::string directory) {
+  return pools_.files.run([path = std::move(directory)]() -> Result<DiskSpace> {
+    std::error_code error;
+    const std::filesystem::space_info space = std::filesystem::space(path, error);
+    if (error) return disk_error("measure", path, error.value());
+    return DiskSpace{static_cast<std::int64_t>(space.capacity),
+                     static_cast<std::int64_t>(space.available)};
+  });
+}
+
 Future<void> SystemDisk::settle() {
   const Promise<void> promise;
   const auto pools_left = std::make_shared<int>(2);

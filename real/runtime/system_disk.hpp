@@ -20,6 +20,7 @@ class SystemDisk final : public Disk {
   Future<void> remove(std::string path) override;
   Future<void> sync_directory(std::string directory) override;
   Future<std::shared_ptr<DirectoryLock>> lock(std::string directory) override;
+  Future<DiskSpace> space(std::string directory) override;
   Future<void> settle() override;
   std::size_t open_file_budget() const override { return open_file_budget_; }
 

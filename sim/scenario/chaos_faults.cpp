@@ -238,7 +238,9 @@ class FaultDrawer {
 
   void shape_disk_fault(Fault& fault) {
     if (fault.kind == FaultKind::slow_disk) fault.delay = 1ms + aims_.of_any_scale(every_);
-    if (fault.kind == FaultKind::disk_full) fault.free_bytes = pick(random_, {0, 0, 500, 8'000});
+    if (fault.kind == FaultKind::disk_full) {
+      fault.free_bytes = pick(random_, {0, 0, 500, 8'000, 14'000, 35'000});
+    }
     if (fault.kind == FaultKind::disk_error) {
       fault.failing.writes = random_.one_in(2);
       fault.failing.syncs = !fault.failing.writes || random_.one_in(2);

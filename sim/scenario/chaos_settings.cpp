@@ -40,6 +40,7 @@ void draw_broker_settings(SettingValues& config, bool may_cache, Random& random)
   draw_default("min.cleanable.dirty.ratio", {"0", "0.1", "0.5"});
   draw_default("min.compaction.lag.ms", {"0", "0", "0", "700"});
   draw_default("delete.retention.ms", {"100", "1000", "1000", "86400000"});
+  draw("log.disk.reserve.bytes", {"0", "4000", "30000", "30000"});
 }
 
 // The cleaner leaves the newest segment alone, so there have to be others.

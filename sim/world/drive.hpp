@@ -32,6 +32,7 @@ enum class DiskOperation {
   truncate,
   sync,
   drop_cache,
+  space,
 };
 
 struct DiskTrouble {

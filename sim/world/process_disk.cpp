@@ -11,8 +11,9 @@ using namespace std::chrono_literals;
 
 Error disk_error(DiskOperation operation, std::string_view path, const Error& cause) {
   constexpr std::array verbs{
-      "open", "look for", "list", "make directory", "rename",   "remove", "sync",
-      "lock", "write",    "read", "measure",        "truncate", "sync",   "drop the cache of"};
+      "open",   "look for", "list", "make directory", "rename",   "remove", "sync",
+      "lock",   "write",    "read", "measure",        "truncate", "sync",   "drop the cache of",
+      "measure"};
   return fail(ErrorCode::kafka_storage_error, "cannot {} {}: {}",
               verbs.at(static_cast<std::size_t>(operation)), path, cause.message);
 }
@@ -190,6 +191,14 @@ Future<std::shared_ptr<DirectoryLock>> ProcessDisk::lock(std::string directory) 
                    stored->lock = lock;
                    return lock;
                  });
+}
+
+// Whatever is not free belongs to other programs.
+Future<DiskSpace> ProcessDisk::space(std::string directory) {
+  return perform(DiskOperation::space, directory, [this]() -> Result<DiskSpace> {
+    constexpr std::uint64_t total = std::uint64_t{1} << 40;
+    return DiskSpace{total, static_cast<std::int64_t>(std::min(total, drive_.room()))};
+  });
 }
 
 Future<void> ProcessDisk::settle() {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/replica/headroom.hpp"
+
 namespace reprise {
 
 using namespace std::chrono_literals;
@@ -60,7 +62,7 @@ TrioPlan TrioPlan::alone() {
 
 struct Trio::Member {
   Member(const Env& env, NodeId self, const CleanerSettings& settings)
-      : host{env, self, 1h, [](NodeId, BrokerEpoch) { return false; }},
+      : host{env, self, 1h, [](NodeId, BrokerEpoch) { return false; }, headroom},
         folder(DataFolder::open(env, {fmt::format("data-{}", self), self, 0, 5s}).value()) {
     constexpr TopicId topic{{1}};
     if (!folder->find(topic, 0)) folder->create(topic, "prices", std::array{0}).value();
@@ -68,6 +70,7 @@ struct Trio::Member {
     cleaner.emplace(env, [this] { return std::vector{replica}; }, settings);
   }
 
+  Headroom headroom;
   const ReplicaHost host;
   std::unique_ptr<DataFolder> folder;
   std::shared_ptr<Replica> replica;

@@ -4,6 +4,7 @@
 #include "core/env/wait.hpp"
 #include "core/log/data_folder.hpp"
 #include "core/replica/fetch_session.hpp"
+#include "core/replica/headroom.hpp"
 #include "sim/world/world.hpp"
 
 namespace reprise {
@@ -18,7 +19,7 @@ constexpr NodeId two{2};
 class Side {
  public:
   Side(const Env& env, NodeId self, std::int32_t partitions)
-      : env_(env), host_{env, self, 30s, [](NodeId, BrokerEpoch) { return true; }} {
+      : env_(env), host_{env, self, 30s, [](NodeId, BrokerEpoch) { return true; }, headroom_} {
     folder_ = DataFolder::open(env, {fmt::format("data-{}", self), self, 0, 5s}).value();
     for (std::int32_t index = 0; index < partitions; ++index) {
       folder_->create(orders, "orders", std::array{index}).value();
@@ -69,6 +70,7 @@ class Side {
 
  private:
   const Env& env_;
+  Headroom headroom_;
   const ReplicaHost host_;
   std::unique_ptr<DataFolder> folder_;
   std::int64_t serial_ = 0;
