@@ -36,13 +36,13 @@ struct DescribeAclsResponse {
 
   std::int32_t throttle_time_ms = 0;
   ErrorCode error = ErrorCode::none;
-  std::optional<std::string> message;
+  std::optional<std::string> error_message;
   std::vector<Resource> resources;
 
   void fields(auto& f) {
     f(throttle_time_ms);
     f(error);
-    f(message);
+    f(error_message);
     f(resources);
   }
 };
@@ -60,11 +60,11 @@ struct DescribeAclsRequest {
 struct CreateAclsResponse {
   struct Outcome {
     ErrorCode error = ErrorCode::none;
-    std::optional<std::string> message;
+    std::optional<std::string> error_message;
 
     void fields(auto& f) {
       f(error);
-      f(message);
+      f(error_message);
     }
   };
 
@@ -89,24 +89,24 @@ struct CreateAclsRequest {
 struct DeleteAclsResponse {
   struct Deleted {
     ErrorCode error = ErrorCode::none;
-    std::optional<std::string> message;
+    std::optional<std::string> error_message;
     Acl acl;
 
     void fields(auto& f) {
       f(error);
-      f(message);
+      f(error_message);
       acl.fields(f);
     }
   };
 
   struct Outcome {
     ErrorCode error = ErrorCode::none;
-    std::optional<std::string> message;
+    std::optional<std::string> error_message;
     std::vector<Deleted> deleted;
 
     void fields(auto& f) {
       f(error);
-      f(message);
+      f(error_message);
       f(deleted);
     }
   };

@@ -42,13 +42,13 @@ struct DescribeClientQuotasResponse {
 
   std::int32_t throttle_time_ms = 0;
   ErrorCode error = ErrorCode::none;
-  std::optional<std::string> message;
+  std::optional<std::string> error_message;
   std::optional<std::vector<Entry>> entries;
 
   void fields(auto& f) {
     f(throttle_time_ms);
     f(error);
-    f(message);
+    f(error_message);
     f(entries);
   }
 };
@@ -85,12 +85,12 @@ struct DescribeClientQuotasRequest {
 struct AlterClientQuotasResponse {
   struct Outcome {
     ErrorCode error = ErrorCode::none;
-    std::optional<std::string> message;
+    std::optional<std::string> error_message;
     std::vector<EntityPart> entity;
 
     void fields(auto& f) {
       f(error);
-      f(message);
+      f(error_message);
       f(entity);
     }
   };

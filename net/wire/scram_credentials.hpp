@@ -19,26 +19,26 @@ struct DescribeUserScramCredentialsResponse {
   struct User {
     std::string name;
     ErrorCode error = ErrorCode::none;
-    std::optional<std::string> message;
+    std::optional<std::string> error_message;
     std::vector<Credential> credentials;
 
     void fields(auto& f) {
       f(name);
       f(error);
-      f(message);
+      f(error_message);
       f(credentials);
     }
   };
 
   std::int32_t throttle_time_ms = 0;
   ErrorCode error = ErrorCode::none;
-  std::optional<std::string> message;
+  std::optional<std::string> error_message;
   std::vector<User> users;
 
   void fields(auto& f) {
     f(throttle_time_ms);
     f(error);
-    f(message);
+    f(error_message);
     f(users);
   }
 };
@@ -64,12 +64,12 @@ struct AlterUserScramCredentialsResponse {
   struct Outcome {
     std::string user;
     ErrorCode error = ErrorCode::none;
-    std::optional<std::string> message;
+    std::optional<std::string> error_message;
 
     void fields(auto& f) {
       f(user);
       f(error);
-      f(message);
+      f(error_message);
     }
   };
 

@@ -7,12 +7,12 @@ namespace reprise::wire {
 struct UnregisterBrokerResponse {
   std::int32_t throttle_time_ms = 0;
   ErrorCode error = ErrorCode::none;
-  std::optional<std::string> message;
+  std::optional<std::string> error_message;
 
   void fields(auto& f) {
     f(throttle_time_ms);
     f(error);
-    f(message);
+    f(error_message);
   }
 };
 
