@@ -92,6 +92,8 @@ std::optional<std::string> parse_by_type(const Setting& setting, std::string_vie
       return parse_real_number(setting, text);
     case SettingType::list:
       return parse_list(setting, text);
+    case SettingType::password:
+      return std::string{text};
   }
   return std::nullopt;
 }
@@ -138,6 +140,8 @@ std::string allowed_values(const Setting& setting) {
     case SettingType::list:
       if (setting.choices.empty()) return "a list, with commas";
       return fmt::format("any of {}, with commas", alternatives(setting.choices, "and"));
+    case SettingType::password:
+      return "secret text";
   }
   return {};
 }

@@ -35,6 +35,7 @@ enum class SettingType : std::int8_t {
   int64 = 5,
   real = 6,
   list = 7,
+  password = 9,  // Text that is never shown.
 };
 
 // Another name for a setting, perhaps in a coarser unit: log.retention.hours for retention.ms.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/access/access_settings.hpp"
+#include "core/access/security.hpp"
 #include "core/base/ids.hpp"
 #include "core/base/settings.hpp"
 #include "core/cleaner/cleaner_settings.hpp"
@@ -23,6 +24,7 @@ struct ListenerSettings {
   Address bind;
   Address advertised;  // An empty host stands for the machine's name, port 0 for the bound port.
   bool is_controller = false;
+  ListenerSecurity security;
 
   bool operator==(const ListenerSettings&) const = default;
 };
@@ -51,6 +53,8 @@ struct BrokerSettings {
   std::optional<Address> http_listener;
   bool serves_console = false;
   std::vector<std::string> console_hosts;
+  ListenerSecurity http_security;  // Its protocol is ssl for HTTPS.
+  NodeSecurity security;
   std::optional<std::string> rack;
   bool auto_create_topics = false;
   bool delete_topic_enable = false;

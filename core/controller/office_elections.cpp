@@ -88,7 +88,7 @@ std::optional<PeerLink> Office::link_to(NodeId broker) {
   const PeerAddress peer{broker, address.value_or(Address{})};
   const auto known = links_.find(broker);
   if (known != links_.end() && known->second.peer() == peer) return known->second;
-  return links_.insert_or_assign(broker, peers_.link_to(peer)).first->second;
+  return links_.insert_or_assign(broker, peers_.link_to(peer, PeerRole::broker)).first->second;
 }
 
 Result<void> Office::elect_unclean(const TopicPartition& name) {

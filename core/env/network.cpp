@@ -10,4 +10,9 @@ std::string to_string(const Address& address) {
   return fmt::format("{}:{}", address.host, address.port);
 }
 
+Future<std::shared_ptr<Tls>> Network::tls(const TlsSettings& /*settings*/) {
+  return Error{ErrorCode::invalid_config,
+               "a simulated network has no TLS: use PLAINTEXT or SASL_PLAINTEXT"};
+}
+
 }  // namespace reprise

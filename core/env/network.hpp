@@ -8,6 +8,7 @@
 
 #include "core/base/bytes.hpp"
 #include "core/env/future.hpp"
+#include "core/env/tls.hpp"
 
 namespace reprise {
 
@@ -43,6 +44,10 @@ class Connection {
   virtual void close() = 0;
 
   virtual Address peer() const = 0;
+
+  // Once TLS has shaken hands, the subject of the peer's certificate as in RFC 2253. Empty if it
+  // has shown none. This counts as a receive.
+  virtual Future<std::string> peer_subject() { return Result<std::string>{std::string{}}; }
 };
 
 // Stops listening with its last reference, and fails an accept under way.
@@ -66,6 +71,10 @@ class Network {
   virtual Future<std::shared_ptr<Connection>> connect(Address address) = 0;
   // The name by which others reach this machine.
   virtual std::string host_name() const = 0;
+
+  // Equal settings give the same one. Fails with invalid_config if they cannot be used, and in a
+  // world that has no TLS.
+  virtual Future<std::shared_ptr<Tls>> tls(const TlsSettings& settings);
 };
 
 }  // namespace reprise

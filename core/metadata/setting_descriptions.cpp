@@ -113,6 +113,9 @@ SettingDescription describe_fixed_setting(const Setting& setting, const SettingV
     description.synonyms.push_back(
         {description.name, std::string{*setting.fallback}, SettingSource::fallback});
   }
+  if (setting.type == SettingType::password) {
+    for (SettingSynonym& synonym : description.synonyms) synonym.value.reset();
+  }
   if (!description.synonyms.empty()) {
     description.value = description.synonyms.front().value;
     description.source = description.synonyms.front().source;

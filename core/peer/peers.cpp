@@ -67,8 +67,8 @@ Result<Decoder> PeerLink::exchange(const PeerApi& api, Encoder& request, Instant
   return decoder;
 }
 
-PeerLink Peers::link_to(const PeerAddress& peer) {
-  return {*this, peer, peer.node == self_ ? nullptr : dialer_(peer.address)};
+PeerLink Peers::link_to(const PeerAddress& peer, PeerRole role) {
+  return {*this, peer, peer.node == self_ ? nullptr : dialer_(peer.address, role)};
 }
 
 bool Peers::is_refused_at(const Address& address, Instant deadline) const {

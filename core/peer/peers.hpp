@@ -45,7 +45,10 @@ class Line {
                                  Instant deadline) = 0;
 };
 
-using Dialer = std::function<std::shared_ptr<Line>(const Address&)>;
+// Which of a node's listeners is meant. Each may ask for another login.
+enum class PeerRole { controller, broker };
+
+using Dialer = std::function<std::shared_ptr<Line>(const Address&, PeerRole)>;
 
 class Peers;
 
@@ -91,7 +94,7 @@ class Peers {
 
   // Connects when it is first used. A call to this node itself runs the handler in the caller's
   // task, with no deadline.
-  PeerLink link_to(const PeerAddress& peer);
+  PeerLink link_to(const PeerAddress& peer, PeerRole role = PeerRole::controller);
 
   // Whether the machine answers that nothing listens there. That proves a process dead, which
   // silence never does.

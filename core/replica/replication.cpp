@@ -90,8 +90,8 @@ ReplicaFetcher* Replication::fetcher_from(NodeId leader) {
 
   Source& source = sources_[leader];
   source.epoch = broker->epoch;
-  source.fetcher =
-      std::make_unique<ReplicaFetcher>(env_, fetching_, peers_.link_to({leader, *address}));
+  source.fetcher = std::make_unique<ReplicaFetcher>(
+      env_, fetching_, peers_.link_to({leader, *address}, PeerRole::broker));
   return source.fetcher.get();
 }
 

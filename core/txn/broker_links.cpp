@@ -15,7 +15,7 @@ Result<PeerLink> BrokerLinks::to(NodeId broker) {
   if (!address && broker != peers_.self()) {
     return fail(ErrorCode::broker_not_available, "broker {} has no listener for brokers", broker);
   }
-  PeerLink link = peers_.link_to({broker, address.value_or(Address{})});
+  PeerLink link = peers_.link_to({broker, address.value_or(Address{})}, PeerRole::broker);
   known_.insert_or_assign(broker, Known{registered->epoch, link});
   return link;
 }

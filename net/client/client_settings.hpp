@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/access/security.hpp"
 #include "core/base/settings.hpp"
 #include "core/env/network.hpp"
 #include "core/record/batch.hpp"
@@ -18,6 +19,7 @@ namespace reprise::client {
 struct ClientSettings {
   std::vector<Address> bootstrap_servers;
   std::string client_id;
+  Login login;
   bool allow_auto_create_topics = false;
   std::chrono::milliseconds request_timeout{};
   std::chrono::milliseconds connection_setup_timeout{};

@@ -40,12 +40,15 @@ class Session {
 
   void close() { channel_.close(); }
   bool is_open() const { return channel_.is_open(); }
+  // Whether its login is about to run out, after which the broker would close it.
+  bool is_stale_at(Instant now) const { return now >= stale_at_; }
 
  private:
   Result<Version> version_of(const wire::Api& api, Version limit) const;
 
   wire::Channel channel_;
   std::vector<wire::ApiVersionsResponse::Range> served_;
+  Instant stale_at_ = Instant::max();
 };
 
 }  // namespace reprise::client

@@ -16,6 +16,7 @@ DescribedConfig to_described_config(const SettingDescription& setting,
                          .value = setting.value,
                          .read_only = setting.read_only,
                          .source = static_cast<wire::ConfigSource>(setting.source),
+                         .is_sensitive = setting.type == SettingType::password,
                          .type = static_cast<wire::ConfigType>(setting.type)};
   if (request.include_documentation) config.documentation = setting.documentation;
   if (!request.include_synonyms) return config;

@@ -133,7 +133,9 @@ class WireLine final : public Line {
 }  // namespace
 
 Dialer dialer(const Env& env) {
-  return [&env](const Address& address) { return std::make_shared<WireLine>(env, address); };
+  return [&env](const Address& address, PeerRole /*role*/) {
+    return std::make_shared<WireLine>(env, address);
+  };
 }
 
 }  // namespace reprise::peer

@@ -82,6 +82,8 @@ template struct Bodies<OffsetFetchRequest>;
 template struct Bodies<OffsetForLeaderEpochRequest>;
 template struct Bodies<ProduceRequest>;
 template struct Bodies<RemoveRaftVoterRequest>;
+template struct Bodies<SaslAuthenticateRequest>;
+template struct Bodies<SaslHandshakeRequest>;
 template struct Bodies<SyncGroupRequest>;
 template struct Bodies<TxnOffsetCommitRequest>;
 template struct Bodies<UnregisterBrokerRequest>;

@@ -17,6 +17,9 @@ class FrameReader {
   // is invalid_request, and the end of the stream network_exception. Either is final.
   Result<std::optional<Bytes>> poll();
 
+  // For the frames whose size has not been read yet.
+  void set_limit(std::size_t max_frame_bytes) { max_frame_bytes_ = max_frame_bytes; }
+
   // After poll() has returned nothing: notified when it is worth another try.
   Signal& progress() { return arriving_->completion(); }
 

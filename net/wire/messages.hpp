@@ -43,6 +43,7 @@
 #include "net/wire/offset_for_leader_epoch.hpp"
 #include "net/wire/produce.hpp"
 #include "net/wire/raft_voters.hpp"
+#include "net/wire/sasl.hpp"
 #include "net/wire/scram_credentials.hpp"
 #include "net/wire/sync_group.hpp"
 #include "net/wire/txn_offset_commit.hpp"

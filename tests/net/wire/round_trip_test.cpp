@@ -79,8 +79,8 @@ std::vector<Direction> all_directions() {
       InitProducerIdRequest, JoinGroupRequest, LeaveGroupRequest, ListGroupsRequest,
       ListOffsetsRequest, ListPartitionReassignmentsRequest, ListTransactionsRequest,
       MetadataRequest, OffsetCommitRequest, OffsetDeleteRequest, OffsetFetchRequest,
-      OffsetForLeaderEpochRequest, ProduceRequest, RemoveRaftVoterRequest, SyncGroupRequest,
-      TxnOffsetCommitRequest, WriteTxnMarkersRequest>();
+      OffsetForLeaderEpochRequest, ProduceRequest, RemoveRaftVoterRequest, SaslAuthenticateRequest,
+      SaslHandshakeRequest, SyncGroupRequest, TxnOffsetCommitRequest, WriteTxnMarkersRequest>();
 }
 
 void for_each_version(const std::function<void(const Direction&, Version)>& check) {
