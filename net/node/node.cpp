@@ -29,6 +29,7 @@ class Node {
         settings_(std::move(settings)),
         hooks_(hooks),
         listeners_(std::move(listeners)),
+        health_(env),
         conversations_(env),
         servers_(env) {}
   Node(const Node&) = delete;
@@ -66,7 +67,8 @@ class Node {
 
   void serve_http() {
     http::serve(env_, *listeners_.http, [this](const http::Request& request) {
-      return answer_health(request, broker_ ? broker_->readiness() : trouble_);
+      return health_.answer(request,
+                            {broker_ ? broker_->readiness() : trouble_, conversations_.size()});
     });
   }
 
@@ -86,6 +88,7 @@ class Node {
   // Returns when it has stopped cleanly, or has failed and handed over.
   Result<void> run_broker() {
     broker_ = TRY(Broker::open(env_, settings_, claim_, peer::dialer(env_)));
+    health_.watch(broker_.get());
     if (hooks_.on_broker) hooks_.on_broker(broker_.get());
     changed_.notify();
 
@@ -100,6 +103,7 @@ class Node {
     TRY(health);
     servers_.stop();
     conversations_.stop();
+    health_.watch(nullptr);
     listeners_ = {};
     TRY(broker_->stop());
     env_.log.info("stopped, with all data synced");
@@ -147,6 +151,7 @@ class Node {
     const std::unique_ptr<Broker> closing = std::move(broker_);
     is_serving_ = false;
     if (closing && hooks_.on_broker) hooks_.on_broker(nullptr);
+    health_.watch(nullptr);
     conversations_.stop();
   }
 
@@ -166,6 +171,7 @@ class Node {
   bool must_stop_ = false;
   std::chrono::seconds pause_ = shortest_pause;
   Signal changed_;
+  HealthRoutes health_;
   Scope conversations_;
   Scope servers_;
 };

@@ -143,16 +143,12 @@ class CommandLine {
   void add_serve() {
     CLI::App& command = add_command(program_, "serve", "Run a broker", serve_examples);
     add_node_options(command, serve_);
-    command.add_option("--log-level", log_level_, "The least that is logged (info)")
+    command.add_option("--log-level", log_level_, "Short for --set logging.level=LEVEL")
         ->check(CLI::IsMember({"debug", "info", "warning", "error"}));
     command.add_flag("--check", serve_.check, "Check the settings and print them; start nothing");
     command.add_flag("--json", serve_.json, "When ready, print the addresses as one line of JSON");
     actions_[&command] = [this] {
-      const std::map<std::string, Level> levels{{"debug", Level::debug},
-                                                {"info", Level::info},
-                                                {"warning", Level::warning},
-                                                {"error", Level::error}};
-      serve_.log_level = levels.at(log_level_);
+      if (!log_level_.empty()) serve_.overrides.push_back("logging.level=" + log_level_);
       return serve(serve_);
     };
   }
@@ -297,7 +293,7 @@ class CommandLine {
   SimShrinkOptions sim_shrink_;
   SimCheckOptions sim_check_;
   SimServeOptions sim_serve_;
-  std::string log_level_ = "info";
+  std::string log_level_;
   bool json_ = false;
   bool names_only_ = false;
 };

@@ -49,8 +49,16 @@ void print_ready_line(NodeId node, const NodeAddresses& addresses) {
   print_json_line(line);
 }
 
+Level level_named(std::string_view name) {
+  if (name == "debug") return Level::debug;
+  if (name == "warning") return Level::warning;
+  return name == "error" ? Level::error : Level::info;
+}
+
 Result<void> run_until_stopped(const LoadedSettings& loaded, const ServeOptions& options) {
-  real::Runtime runtime{{.log_level = options.log_level, .catch_stop_signals = true}};
+  real::Runtime runtime{{.log_level = level_named(loaded.settings.logging_level),
+                         .logs_json = loaded.settings.logging_format == "json",
+                         .catch_stop_signals = true}};
   runtime.set_node(loaded.settings.node_id);
   Result<void> outcome;
   runtime.run([&](const Env& env) {
@@ -63,6 +71,9 @@ Result<void> run_until_stopped(const LoadedSettings& loaded, const ServeOptions&
       if (options.json) print_ready_line(loaded.settings.node_id, addresses);
     };
     outcome = run_node(env, loaded.settings, {await_signal, tell_ready});
+    if (!outcome && loaded.settings.logging_format == "json") {
+      env.log.error("{}", outcome.error().message);
+    }
   });
   return outcome;
 }
@@ -77,7 +88,10 @@ int serve(const ServeOptions& options) {
     return exit_fine;
   }
   const Result<void> outcome = run_until_stopped(*loaded, options);
-  return outcome ? exit_fine : give_up(exit_failed, outcome.error().message);
+  if (outcome) return exit_fine;
+  // Whoever reads JSON has had the error as a line of the log.
+  if (loaded->settings.logging_format == "json") return exit_failed;
+  return give_up(exit_failed, outcome.error().message);
 }
 
 }  // namespace reprise::cli

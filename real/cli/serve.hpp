@@ -1,12 +1,10 @@
 #pragma once
 
-#include "core/env/logger.hpp"
 #include "real/cli/node_options.hpp"
 
 namespace reprise::cli {
 
 struct ServeOptions : NodeOptions {
-  Level log_level = Level::info;
   bool check = false;  // Print the settings that would apply, and start nothing.
   bool json = false;
 };

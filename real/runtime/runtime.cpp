@@ -16,7 +16,7 @@ struct Runtime::Parts {
   explicit Parts(const RuntimeOptions& options)
       : budget(
             share_descriptors(options.is_embedded ? descriptor_limit() : raise_descriptor_limit())),
-        log(options.log_level) {}
+        log(loop, options.log_level, options.logs_json) {}
 
   void catch_stop_signals() {
     if (std::exchange(catches_stop_signals, true)) return;
@@ -27,9 +27,9 @@ struct Runtime::Parts {
   }
 
   const DescriptorBudget budget;
-  StderrLogger log;
   BufferPool buffers;
   Loop loop;
+  StderrLogger log;
   ThreadPools pools{loop};
   SystemDisk disk{pools, buffers, budget.files};
   SystemNetwork network{{loop, buffers, log, budget.connections}, pools.lookups};

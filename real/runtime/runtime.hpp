@@ -12,6 +12,7 @@ class Loop;
 
 struct RuntimeOptions {
   Level log_level = Level::info;
+  bool logs_json = false;
   // From now on SIGTERM and SIGINT are kept for wait_for_stop_signal(), and do not end the program.
   // The second one does.
   bool catch_stop_signals = false;

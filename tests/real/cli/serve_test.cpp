@@ -130,6 +130,15 @@ TEST(Serve, SettingsReachTheBrokerAndItsLog) {
   EXPECT_THAT(log, HasSubstr("server.properties:4: unknown setting"));
 }
 
+TEST(Serve, TheLogHasTheFormatAndTheLevelThatAreSet) {
+  const ScratchFolder home;
+  ServingBroker broker{
+      home, {"--set", "logging.format=json", "--set", "num.partitons=2", "--log-level", "warning"}};
+  const std::string log = broker.stop_with(SIGTERM).err;
+  EXPECT_THAT(log, HasSubstr(R"("level":"warning","node":1,"message":"--set: unknown setting \")"));
+  EXPECT_THAT(log, testing::Not(HasSubstr("ready")));
+}
+
 TEST(Serve, TakenPortIsRefused) {
   const ScratchFolder first_home;
   const ScratchFolder home;

@@ -73,6 +73,29 @@ TEST(Runtime, LogsOnePlainLineWithLevelAndNode) {
               testing::MatchesRegex("[-+0-9T:.]+ warning node 3: 100%v \\{\\}\\\\x0[aA]\n"));
 }
 
+TEST(Runtime, LogsJsonWithUsersTextKeptInside) {
+  testing::internal::CaptureStderr();
+  Runtime runtime{{.logs_json = true}};
+  runtime.set_node({3});
+  runtime.env().log.warning("{}", "a\",\"b\\\n");
+  const std::string line = testing::internal::GetCapturedStderr();
+  EXPECT_THAT(line, testing::StartsWith(R"({"time":"2)"));
+  EXPECT_THAT(line, testing::EndsWith(R"(","level":"warning","node":3,"message":"a\",\"b\\\\x0a"})"
+                                      "\n"));
+}
+
+TEST(Runtime, AFloodOfOneKindOfLineIsCountedAndSilencesNoOther) {
+  testing::internal::CaptureStderr();
+  Runtime{}.run([](const Env& env) {
+    for (int i = 0; i < 1000; ++i) env.log.warning("client {} is wrong", i);
+    env.log.info("something else");
+  });
+  const std::string log = testing::internal::GetCapturedStderr();
+  EXPECT_EQ(std::ranges::count(log, '\n'), 102);
+  EXPECT_THAT(log, testing::HasSubstr("something else"));
+  EXPECT_THAT(log, testing::HasSubstr(R"(dropped 900 more line(s) like "client {} is wrong")"));
+}
+
 TEST(Runtime, StartsNoThreadForSocketsOrTimers) {
   const std::ptrdiff_t before = thread_count();
   Runtime{}.run([&](const Env& env) {
