@@ -5,6 +5,7 @@
 #include "core/txn/transactions.hpp"
 #include "net/kafka/handlers.hpp"
 #include "net/kafka/partitions.hpp"
+#include "net/kafka/permits.hpp"
 #include "net/kafka/txn_errors.hpp"
 
 namespace reprise::kafka {
@@ -16,6 +17,9 @@ using EnlistedTopics = std::vector<wire::AddPartitionsToTxnResponse::Topic>;
 ErrorCode objection_to_enlisting(const Context& context, const TopicPartition& partition) {
   const bool is_from_producer = context.version <= AddPartitionsToTxnRequest::newest_for_producers;
   if (is_from_producer && is_internal_topic(partition.topic)) {
+    return ErrorCode::topic_authorization_failed;
+  }
+  if (is_from_producer && !permit(context, Operation::write, a_topic(partition.topic))) {
     return ErrorCode::topic_authorization_failed;
   }
   return find_partition(context.broker.image(), partition).code();
@@ -33,7 +37,8 @@ Result<std::set<TopicPartition>> enlisted_after(const Context& context,
 }
 
 EnlistedTopics enlist_or_verify(const Context& context,
-                                const AddPartitionsToTxnRequest::Transaction& asked) {
+                                const AddPartitionsToTxnRequest::Transaction& asked,
+                                ErrorCode refusal = ErrorCode::none) {
   // A name may be long, so only those of existing partitions are ever copied, each once.
   std::set<TopicPartition> wanted;
   EnlistedTopics answers;
@@ -44,7 +49,8 @@ EnlistedTopics enlist_or_verify(const Context& context,
     TopicPartition partition{.topic = name};
     for (const std::int32_t index : indexes) {
       partition.partition = index;
-      const ErrorCode objection = objection_to_enlisting(context, partition);
+      const ErrorCode objection =
+          refusal != ErrorCode::none ? refusal : objection_to_enlisting(context, partition);
       answers.back().partitions.push_back({index, objection});
       if (objection == ErrorCode::none) wanted.insert(partition);
       has_objection = has_objection || objection != ErrorCode::none;
@@ -65,6 +71,8 @@ EnlistedTopics enlist_or_verify(const Context& context,
 }
 
 Result<void> enlist_group(const Context& context, const wire::AddOffsetsToTxnRequest& request) {
+  TRY(permit(context, Operation::write, a_transactional_id(request.transactional_id)));
+  TRY(permit(context, Operation::read, a_group(request.group_id)));
   // A producer sends this before it first looks for the group's coordinator.
   const Result<void> made = context.broker.make_internal_topic(offsets_topic);
   const TopicImage* topic = context.broker.image().topic(offsets_topic);
@@ -83,11 +91,18 @@ wire::AddPartitionsToTxnResponse handle(const Context& context,
                                         const AddPartitionsToTxnRequest& request) {
   wire::AddPartitionsToTxnResponse response;
   if (context.version <= AddPartitionsToTxnRequest::newest_for_producers) {
-    response.topics = enlist_or_verify(context, {.transactional_id = request.transactional_id,
-                                                 .producer_id = request.producer_id,
-                                                 .producer_epoch = request.producer_epoch,
-                                                 .topics = request.topics});
+    const ErrorCode refusal =
+        permit(context, Operation::write, a_transactional_id(request.transactional_id)).code();
+    response.topics = enlist_or_verify(context,
+                                       {.transactional_id = request.transactional_id,
+                                        .producer_id = request.producer_id,
+                                        .producer_epoch = request.producer_epoch,
+                                        .topics = request.topics},
+                                       refusal);
+    return response;
   }
+  response.error = permit(context, Operation::cluster_action, the_cluster).code();
+  if (response.error != ErrorCode::none) return response;
   response.transactions.reserve(request.transactions.size());
   for (const AddPartitionsToTxnRequest::Transaction& asked : request.transactions) {
     response.transactions.push_back({asked.transactional_id, enlist_or_verify(context, asked)});

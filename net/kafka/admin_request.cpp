@@ -1,6 +1,7 @@
 #include "net/kafka/admin_request.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "core/env/wait.hpp"
 #include "core/quorum/quorum.hpp"
@@ -23,6 +24,11 @@ Result<void> AdminRequest::catch_up() const {
   const auto has_caught_up = [&] { return broker_.image_end() >= committed; };
   if (wait_until(env_, broker_.changed(), deadline_, has_caught_up)) return {};
   return Error{ErrorCode::request_timed_out, "this broker's metadata is behind the controller's"};
+}
+
+void AdminRequest::try_to_catch_up(const Context& context) {
+  constexpr std::int32_t patience_ms = 1000;
+  std::ignore = AdminRequest{context, patience_ms}.catch_up();
 }
 
 Result<Decision> AdminRequest::ask(Change change, Effect effect) const {

@@ -17,6 +17,8 @@ class AdminRequest {
   // Waits until the image holds all that was committed before the request came, through whichever
   // broker. Only then may the image decide that a topic is unknown or a change needless.
   Result<void> catch_up() const;
+  // For a description, which is better a little old than withheld while there is no controller.
+  static void try_to_catch_up(const Context& context);
   Result<Decision> ask(Change change, Effect effect = Effect::apply) const;
 
  private:

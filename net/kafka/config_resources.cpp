@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/controller/topic_name.hpp"
+#include "net/kafka/permits.hpp"
 
 namespace reprise::kafka {
 namespace {
@@ -22,11 +23,15 @@ Result<ConfigResource> find_broker_resource(NodeId self, const std::string& name
 
 }  // namespace
 
-Result<ConfigResource> find_config_resource(const Broker& broker, wire::ResourceType type,
-                                            const std::string& name) {
-  if (type == wire::ResourceType::topic) return find_topic_resource(broker, name);
+Result<ConfigResource> find_config_resource(const Context& context, Operation operation,
+                                            wire::ResourceType type, const std::string& name) {
+  if (type == wire::ResourceType::topic) {
+    TRY(permit(context, operation, a_topic(name)));
+    return find_topic_resource(context.broker, name);
+  }
   if (type == wire::ResourceType::broker) {
-    return find_broker_resource(broker.settings().node_id, name);
+    TRY(permit(context, operation, the_cluster));
+    return find_broker_resource(context.broker.settings().node_id, name);
   }
   return fail(ErrorCode::invalid_request, "only topics and brokers have settings, not type {}",
               static_cast<int>(type));

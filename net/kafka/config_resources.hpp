@@ -19,8 +19,9 @@ struct ConfigResource {
   NodeId broker;
 };
 
-Result<ConfigResource> find_config_resource(const Broker& broker, wire::ResourceType type,
-                                            const std::string& name);
+// If the client may do the operation to it.
+Result<ConfigResource> find_config_resource(const Context& context, Operation operation,
+                                            wire::ResourceType type, const std::string& name);
 
 // All of the resource's settings, with the values that apply to it.
 std::vector<SettingDescription> describe_resource(const Broker& broker,
@@ -48,7 +49,7 @@ std::vector<wire::AlteredResource> alter_resources(const Context& context, const
     }
     TRY(caught_up);
     const ConfigResource resource =
-        TRY(find_config_resource(context.broker, named.type, named.name));
+        TRY(find_config_resource(context, Operation::alter_configs, named.type, named.name));
     SettingEdits edits = TRY(edits_for(resource, named.configs));
     return edit_resource(admin, resource, std::move(edits), request.validate_only);
   };

@@ -1,9 +1,10 @@
+#include <algorithm>
 #include <set>
 
 #include "core/group/consumer_group.hpp"
 #include "core/group/groups.hpp"
 #include "net/kafka/handlers.hpp"
-#include "net/kafka/operations.hpp"
+#include "net/kafka/permits.hpp"
 
 namespace reprise::kafka {
 namespace {
@@ -59,9 +60,21 @@ ConsumerGroupsDescribed::Group describe_consumers(const ConsumerGroup& group, co
   return described;
 }
 
+bool may_know_its_topics(const Context& context, const ConsumerGroupsDescribed::Group& group) {
+  const auto is_visible = [&](const auto& topic) {
+    return may(context, Operation::describe, a_topic(topic.name));
+  };
+  return std::ranges::all_of(group.members, [&](const ConsumerGroupsDescribed::Member& member) {
+    return std::ranges::all_of(member.assignment.topics, is_visible) &&
+           std::ranges::all_of(member.target.topics, is_visible);
+  });
+}
+
 // Clients take group_id_not_found as the sign to try DescribeGroups.
-Result<ConsumerGroupsDescribed::Group> describe_consumer_group(Groups& groups,
+Result<ConsumerGroupsDescribed::Group> describe_consumer_group(const Context& context,
                                                                const std::string& id) {
+  TRY(permit(context, Operation::describe, a_group(id)));
+  Groups& groups = context.broker.groups();
   TRY(check_consumer_protocol(groups.host().settings));
   if (id.empty()) return Error{ErrorCode::invalid_group_id, "the group id is empty"};
   return groups.visit(
@@ -83,13 +96,19 @@ wire::ConsumerGroupDescribeResponse handle(const Context& context,
   std::set<std::string_view> seen;
   for (const std::string& id : request.group_ids) {
     if (!seen.insert(id).second) continue;
-    auto group = describe_consumer_group(context.broker.groups(), id);
+    auto group = describe_consumer_group(context, id);
+    if (group && !may_know_its_topics(context, *group)) {
+      group = Error{ErrorCode::topic_authorization_failed,
+                    "the group reads a topic that the client may not describe"};
+    }
     if (!group) {
       response.groups.push_back(
           {.error = group.code(), .error_message = group.error().message, .id = id});
       continue;
     }
-    if (request.include_authorized_operations) group->authorized_operations = all_group_operations;
+    if (request.include_authorized_operations) {
+      group->authorized_operations = permitted_operations(context, a_group(id));
+    }
     response.groups.push_back(std::move(group).value());
   }
   return response;

@@ -1,6 +1,7 @@
 #include "core/group/consumer_heartbeat.hpp"
 #include "core/group/groups.hpp"
 #include "net/kafka/handlers.hpp"
+#include "net/kafka/permits.hpp"
 
 namespace reprise::kafka {
 namespace {
@@ -44,10 +45,29 @@ ConsumerHeartbeat to_consumer_heartbeat(const Context& context,
   return heartbeat;
 }
 
+Result<void> permit_heartbeat(const Context& context, const ConsumerHeartbeat& heartbeat) {
+  TRY(permit(context, Operation::read, a_group(heartbeat.group_id)));
+  if (!heartbeat.topics) return {};
+  for (const std::string& topic : *heartbeat.topics) {
+    TRY(permit(context, Operation::describe, a_topic(topic)));
+  }
+  return {};
+}
+
+// A pattern is matched against all topics, whoever gave it.
+PartitionSet without_hidden_topics(const Context& context, PartitionSet partitions) {
+  std::erase_if(partitions, [&](const PartitionId& partition) {
+    const TopicImage* topic = context.broker.image().topic(partition.topic);
+    return topic != nullptr && !may(context, Operation::describe, a_topic(topic->name));
+  });
+  return partitions;
+}
+
 Result<ConsumerAnswer> ask_consumer_group(const Context& context,
                                           const ConsumerHeartbeat& heartbeat) {
   Groups& groups = context.broker.groups();
   TRY(check_consumer_protocol(groups.host().settings));
+  TRY(permit_heartbeat(context, heartbeat));
   if (context.version >= first_version_with_own_member_id && trimmed(heartbeat.member_id).empty()) {
     return Error{ErrorCode::invalid_request, "the member id is empty"};
   }
@@ -75,7 +95,8 @@ wire::ConsumerGroupHeartbeatResponse handle(const Context& context,
     response.heartbeat_interval_ms = static_cast<std::int32_t>(interval.count());
   }
   if (answer->assignment) {
-    response.assignment.emplace().topics = to_assigned_topics(*answer->assignment);
+    response.assignment.emplace().topics =
+        to_assigned_topics(without_hidden_topics(context, *answer->assignment));
   }
   return response;
 }

@@ -7,6 +7,7 @@
 
 namespace reprise::kafka {
 
+class ClientThrottle;
 class ConsumerSession;
 
 // What a handler knows besides its request.
@@ -20,6 +21,7 @@ struct Context {
   std::string_view client_host;
   ConsumerSession* fetch_session = nullptr;  // The connection's.
   std::string_view principal = anonymous_user;
+  ClientThrottle* throttle = nullptr;  // The connection's.
 };
 
 }  // namespace reprise::kafka

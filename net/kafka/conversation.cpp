@@ -5,6 +5,7 @@
 
 #include "core/base/text.hpp"
 #include "net/kafka/apis.hpp"
+#include "net/kafka/client_throttle.hpp"
 #include "net/kafka/consumer_session.hpp"
 #include "net/kafka/produce_pipeline.hpp"
 #include "net/peer/answerer.hpp"
@@ -32,6 +33,7 @@ class Conversation {
         link_(context.env, std::move(connection), context.broker.settings()),
         pipeline_(context.env, link_) {
     context_.fetch_session = &fetch_session_;
+    context_.throttle = &throttle_;
   }
 
   // Returns why it ended. Whatever was appended by then is answered first.
@@ -46,6 +48,7 @@ class Conversation {
 
  private:
   Result<void> serve_next() {
+    throttle_.wait_out(context_.env);
     Bytes bytes = TRY(link_.receive());
     const wire::RequestFrame frame = TRY(wire::decode_request_header(std::move(bytes)));
     const wire::RequestHeader& header = frame.header;
@@ -83,17 +86,25 @@ class Conversation {
     const Result<wire::ProduceRequest> request = wire::decode_request<wire::ProduceRequest>(frame);
     if (!request) return unreadable(wire::ProduceRequest::api, frame.header, request.error());
     const wire::Correlation correlation{frame.header.correlation_id, frame.header.version};
-    return pipeline_.push(PendingProduce{context_, *request}, correlation, frame.rest.size());
+    PendingProduce pending{context_, *request};
+    pending.tell_throttle_time(
+        throttle_.charge(context_of(frame), Traffic::produce, frame.rest.size()));
+    return pipeline_.push(std::move(pending), correlation, frame.rest.size());
   }
 
   Result<void> answer(const ServedApi& served, const wire::RequestFrame& frame) {
     TRY(pipeline_.drain());
-    Context context = context_;
-    if (frame.header.client_id) context.client_id = *frame.header.client_id;
     std::vector<Chunk> reply;
-    const Result<void> answered = served.answer(context, frame, reply);
+    const Result<void> answered = served.answer(context_of(frame), frame, reply);
     if (!answered) return unreadable(served.api, frame.header, answered.error());
     return link_.send(std::move(reply));
+  }
+
+  // It lasts as long as the frame.
+  Context context_of(const wire::RequestFrame& frame) const {
+    Context context = context_;
+    if (frame.header.client_id) context.client_id = *frame.header.client_id;
+    return context;
   }
 
   // Only ApiVersions has a response that a client of any version can read.
@@ -113,6 +124,7 @@ class Conversation {
   const ListenerSettings& listener_;
   bool is_first_ = true;
   ConsumerSession fetch_session_;
+  ClientThrottle throttle_;
   ClientLink link_;
   ProducePipeline pipeline_;
   std::optional<peer::Answerer> peer_;

@@ -2,6 +2,7 @@
 
 #include "net/kafka/admin_request.hpp"
 #include "net/kafka/handlers.hpp"
+#include "net/kafka/permits.hpp"
 #include "net/kafka/topic_changes.hpp"
 
 namespace reprise::kafka {
@@ -41,7 +42,9 @@ wire::CreatePartitionsResponse handle(const Context& context,
   const AdminRequest admin{context, request.timeout_ms};
   wire::CreatePartitionsResponse response;
   for (const auto& [topic, is_only_one] : first_mentions(request.topics)) {
-    Result<void> outcome = is_only_one ? allowed : is_only_one;
+    Result<void> outcome = is_only_one;
+    if (outcome) outcome = permit(context, Operation::alter, a_topic(topic.name));
+    if (outcome) outcome = allowed;
     if (outcome) outcome = add_partitions(admin, topic, effect_of(request.validate_only));
     response.topics.push_back({.name = topic.name});
     report(response.topics.back(), outcome);

@@ -5,6 +5,7 @@
 #include "core/metadata/setting_descriptions.hpp"
 #include "net/kafka/admin_request.hpp"
 #include "net/kafka/handlers.hpp"
+#include "net/kafka/permits.hpp"
 #include "net/kafka/topic_changes.hpp"
 
 namespace reprise::kafka {
@@ -98,6 +99,7 @@ TopicShape actual_shape(const TopicImage& topic) {
 Result<CreatedTopic> create_topic(const Context& context, const AdminRequest& admin,
                                   const NewTopic& topic, Effect effect) {
   const Broker& broker = context.broker;
+  TRY(permit_creation(context, topic.name));
   const SettingValues settings = TRY(settings_of(topic));
   Placement placement = TRY(placement_of(topic));
   CreateTopic change{topic.name, unless_left_out(topic.partition_count),
@@ -106,6 +108,10 @@ Result<CreatedTopic> create_topic(const Context& context, const AdminRequest& ad
 
   const TopicImage* made = effect == Effect::apply ? broker.image().topic(topic.name) : nullptr;
   const TopicShape shape = made != nullptr ? actual_shape(*made) : planned_shape(context, topic);
+  if (!may(context, Operation::describe_configs, a_topic(topic.name))) {
+    return CreatedTopic{
+        .name = topic.name, .id = shape.id, .config_error = ErrorCode::topic_authorization_failed};
+  }
   return CreatedTopic{
       .name = topic.name,
       .id = shape.id,

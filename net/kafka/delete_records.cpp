@@ -10,7 +10,7 @@ wire::DeleteRecordsResponse handle(const Context& context,
   using Wanted = wire::DeleteRecordsRequest::Partition;
   using Answer = wire::DeleteRecordsResponse::Partition;
   const AdminRequest admin{context, request.timeout_ms};
-  LeaderFinder leaders{context.broker};
+  LeaderFinder leaders{context, Operation::remove};
 
   const auto trim = [&](const std::string& topic, const Wanted& wanted) -> Result<Offset> {
     const std::shared_ptr<Replica> replica = TRY(leaders.find(topic, wanted.index));

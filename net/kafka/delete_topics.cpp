@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "net/kafka/admin_request.hpp"
 #include "net/kafka/handlers.hpp"
+#include "net/kafka/permits.hpp"
 #include "net/kafka/topic_changes.hpp"
 
 namespace reprise::kafka {
@@ -23,11 +24,14 @@ Result<const TopicImage*> find_doomed(const Image& image, const DoomedTopic& doo
 }
 
 // Fills in whichever of the name and the id the client did not give.
-Result<void> delete_topic(const Image& image, const AdminRequest& admin, const DoomedTopic& doomed,
-                          wire::DeleteTopicsResponse::Topic& deleted) {
-  const TopicImage* topic = TRY(find_doomed(image, doomed));
+Result<void> delete_topic(const Context& context, const AdminRequest& admin,
+                          const DoomedTopic& doomed, wire::DeleteTopicsResponse::Topic& deleted) {
+  if (doomed.name) TRY(permit(context, Operation::describe, a_topic(*doomed.name)));
+  const TopicImage* topic = TRY(find_doomed(context.broker.image(), doomed));
+  TRY(permit(context, Operation::describe, a_topic(topic->name)));
   deleted.name = topic->name;
   deleted.id = topic->id;
+  TRY(permit(context, Operation::remove, a_topic(topic->name)));
   TRY(admin.ask(DeleteTopic{deleted.id}));
   return {};
 }
@@ -51,7 +55,7 @@ wire::DeleteTopicsResponse handle(const Context& context,
   for (const auto& [doomed, is_only_one] : first_mentions(topics, identity)) {
     wire::DeleteTopicsResponse::Topic deleted{.name = doomed.name, .id = doomed.id};
     Result<void> outcome = is_only_one ? caught_up : is_only_one;
-    if (outcome) outcome = delete_topic(context.broker.image(), admin, doomed, deleted);
+    if (outcome) outcome = delete_topic(context, admin, doomed, deleted);
     report(deleted, outcome);
     response.topics.push_back(std::move(deleted));
   }

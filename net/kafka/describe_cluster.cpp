@@ -1,6 +1,6 @@
 #include "net/kafka/cluster_view.hpp"
 #include "net/kafka/handlers.hpp"
-#include "net/kafka/operations.hpp"
+#include "net/kafka/permits.hpp"
 
 namespace reprise::kafka {
 
@@ -25,7 +25,7 @@ wire::DescribeClusterResponse handle(const Context& context,
         {id, endpoint->host, endpoint->port, broker.rack, !broker.is_live()});
   }
   if (request.include_authorized_operations) {
-    response.authorized_operations = all_cluster_operations;
+    response.authorized_operations = permitted_cluster_operations(context);
   }
   return response;
 }

@@ -37,13 +37,14 @@ bool is_set_for_cluster(const SettingDescription& setting) {
   });
 }
 
-Result<std::vector<DescribedConfig>> describe_configs(const Broker& broker,
+Result<std::vector<DescribedConfig>> describe_configs(const Context& context,
                                                       const ResourceToDescribe& asked,
                                                       const wire::DescribeConfigsRequest& request) {
-  const ConfigResource resource = TRY(find_config_resource(broker, asked.type, asked.name));
+  const ConfigResource resource =
+      TRY(find_config_resource(context, Operation::describe_configs, asked.type, asked.name));
   const bool is_cluster = !resource.topic && !resource.broker.known();
   std::vector<DescribedConfig> configs;
-  for (const SettingDescription& setting : describe_resource(broker, resource)) {
+  for (const SettingDescription& setting : describe_resource(context.broker, resource)) {
     if (!is_asked_for(setting, asked) || (is_cluster && !is_set_for_cluster(setting))) continue;
     configs.push_back(to_described_config(setting, request));
   }
@@ -59,7 +60,7 @@ wire::DescribeConfigsResponse handle(const Context& context,
   std::set<std::pair<wire::ResourceType, std::string_view>> answered;
   for (const ResourceToDescribe& asked : request.resources) {
     if (!answered.emplace(asked.type, asked.name).second) continue;
-    auto configs = describe_configs(context.broker, asked, request);
+    auto configs = describe_configs(context, asked, request);
     response.resources.push_back({.error = configs.code(), .type = asked.type, .name = asked.name});
     if (configs) {
       response.resources.back().configs = std::move(*configs);

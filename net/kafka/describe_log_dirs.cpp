@@ -1,6 +1,7 @@
 #include "core/log/log.hpp"
 #include "net/kafka/handlers.hpp"
 #include "net/kafka/partitions.hpp"
+#include "net/kafka/permits.hpp"
 
 namespace reprise::kafka {
 namespace {
@@ -16,6 +17,9 @@ std::int64_t bytes_in_segments(const Log& log) {
 // No replica lags as this API counts it: none knows of a high watermark beyond its own end.
 wire::DescribeLogDirsResponse handle(const Context& context,
                                      const wire::DescribeLogDirsRequest& request) {
+  if (const auto permitted = permit(context, Operation::describe, the_cluster); !permitted) {
+    return {.error = permitted.code()};
+  }
   const Broker& broker = context.broker;
   wire::DescribeLogDirsResponse::Directory directory{.path = broker.settings().log_dir};
   if (broker.health().code() == ErrorCode::kafka_storage_error) {

@@ -2,6 +2,7 @@
 
 #include "core/controller/topic_name.hpp"
 #include "net/kafka/handlers.hpp"
+#include "net/kafka/permits.hpp"
 
 namespace reprise::kafka {
 namespace {
@@ -28,6 +29,9 @@ DescribeProducersResponse::Producer describe_producer(const ProducerState& state
 DescribeProducersResponse::Partition producers_of(const Context& context, const std::string& topic,
                                                   std::int32_t index) {
   if (!check_topic_name(topic)) return {index, ErrorCode::invalid_topic_exception};
+  if (const auto permitted = permit(context, Operation::read, a_topic(topic)); !permitted) {
+    return {index, permitted.code()};
+  }
   const Result<std::shared_ptr<Replica>> replica = context.broker.leader(topic, index);
   if (!replica) return {index, replica.code()};
 

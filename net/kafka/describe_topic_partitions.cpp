@@ -4,7 +4,7 @@
 #include "core/controller/topic_name.hpp"
 #include "net/kafka/cluster_view.hpp"
 #include "net/kafka/handlers.hpp"
-#include "net/kafka/operations.hpp"
+#include "net/kafka/permits.hpp"
 
 namespace reprise::kafka {
 namespace {
@@ -12,12 +12,14 @@ namespace {
 using wire::DescribeTopicPartitionsRequest;
 using PartitionsPage = wire::DescribeTopicPartitionsResponse;
 
-std::set<std::string_view> names_to_describe(const Image& image,
+std::set<std::string_view> names_to_describe(const Context& context,
                                              const DescribeTopicPartitionsRequest& request) {
   std::set<std::string_view> names;
   for (const auto& topic : request.topics) names.insert(topic.name);
   if (request.topics.empty()) {
-    for (const auto& [name, topic] : image.topics()) names.insert(name);
+    for (const auto& [name, topic] : context.broker.image().topics()) {
+      if (may(context, Operation::describe, a_topic(name))) names.insert(name);
+    }
   }
   if (request.cursor) names.erase(names.begin(), names.lower_bound(request.cursor->topic));
   return names;
@@ -59,14 +61,16 @@ PartitionsPage handle(const Context& context, const DescribeTopicPartitionsReque
   std::int32_t room =
       std::clamp(request.partition_limit, 1, context.broker.settings().most_partitions_in_a_page);
   PartitionsPage page;
-  for (const std::string_view name : names_to_describe(image, request)) {
+  for (const std::string_view name : names_to_describe(context, request)) {
     if (room == 0) {
       if (!page.next_cursor) page.next_cursor = {std::string{name}, 0};
       break;
     }
     PartitionsPage::Topic& described = page.topics.emplace_back();
     described.name = name;
-    described.authorized_operations = all_topic_operations;
+    described.error = permit(context, Operation::describe, a_topic(name)).code();
+    if (described.error != ErrorCode::none) continue;
+    described.authorized_operations = permitted_operations(context, a_topic(name));
     const TopicImage* topic = image.topic(name);
     if (topic == nullptr) {
       described.error = check_topic_name(name) ? ErrorCode::unknown_topic_or_partition

@@ -4,13 +4,16 @@
 #include "core/txn/transactions.hpp"
 #include "core/txn/txn_filter.hpp"
 #include "net/kafka/handlers.hpp"
+#include "net/kafka/permits.hpp"
 
 namespace reprise::kafka {
 namespace {
 
 wire::DescribeTransactionsResponse::Transaction describe_transaction(const Context& context,
                                                                      const std::string& id) {
-  const Result<Transaction> found = context.broker.transactions().describe(id);
+  const Result<void> permitted = permit(context, Operation::describe, a_transactional_id(id));
+  const Result<Transaction> found =
+      permitted ? context.broker.transactions().describe(id) : permitted.error();
   if (!found) return {.error = found.code(), .transactional_id = id};
 
   wire::DescribeTransactionsResponse::Transaction answer{
@@ -21,6 +24,7 @@ wire::DescribeTransactionsResponse::Transaction describe_transaction(const Conte
       .producer_id = found->producer.id,
       .producer_epoch = found->producer.epoch};
   for (const auto& [topic, index] : found->partitions) {
+    if (!may(context, Operation::describe, a_topic(topic))) continue;
     if (answer.topics.empty() || answer.topics.back().name != topic) {
       answer.topics.push_back({.name = topic});
     }
@@ -38,6 +42,7 @@ Result<void> list_transactions(const Context& context, const wire::ListTransacti
   TRY(filter.match_ids(request.id_pattern.value_or("")));
   TRY(context.broker.transactions().for_each([&](const std::string& id, const Transaction& found) {
     if (!filter.admits(id, found)) return;
+    if (!may(context, Operation::describe, a_transactional_id(id))) return;
     response.transactions.push_back({id, found.producer.id, std::string{name_of(found.phase)}});
   }));
   response.unknown_states = filter.unknown_states();

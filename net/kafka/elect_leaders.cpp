@@ -1,6 +1,7 @@
 #include "net/kafka/admin_request.hpp"
 #include "net/kafka/handlers.hpp"
 #include "net/kafka/partitions.hpp"
+#include "net/kafka/permits.hpp"
 
 namespace reprise::kafka {
 namespace {
@@ -26,7 +27,9 @@ Result<void> check_election_is_needed(const PartitionState& state, Election elec
 wire::ElectLeadersResponse handle(const Context& context,
                                   const wire::ElectLeadersRequest& request) {
   const AdminRequest admin{context, request.timeout_ms};
-  Result<Election> election = election_of(request.election);
+  const Result<void> permitted = permit(context, Operation::alter, the_cluster);
+  if (!permitted && !request.topics) return {.error = permitted.code()};
+  Result<Election> election = permitted ? election_of(request.election) : permitted.error();
   if (election) {
     if (const Result<void> caught_up = admin.catch_up(); !caught_up) election = caught_up.error();
   }

@@ -3,6 +3,7 @@
 
 #include "core/broker/meters.hpp"
 #include "core/env/wait.hpp"
+#include "net/kafka/client_throttle.hpp"
 #include "net/kafka/consumer_session.hpp"
 #include "net/kafka/handlers.hpp"
 #include "net/kafka/leader_finder.hpp"
@@ -55,10 +56,16 @@ bool was_cut_short(const Source& source) {
          last_batch->position >= range.position + range.size;
 }
 
+std::int64_t most_bytes_for(const Context& context, const FetchRequest& request) {
+  const std::optional<std::int64_t> burst = ClientThrottle::burst(context, Traffic::fetch);
+  return std::min({std::int64_t{request.max_bytes}, context.broker.settings().fetch_max_bytes,
+                   largest_fetch_bytes, burst.value_or(largest_fetch_bytes)});
+}
+
 class LongPoll {
  public:
   LongPoll(const Context& context, const FetchRequest& request)
-      : context_(context), request_(request) {}
+      : context_(context), request_(request), most_bytes_(most_bytes_for(context, request)) {}
 
   wire::FetchResponse run() {
     const BrokerSettings& settings = context_.broker.settings();
@@ -69,13 +76,15 @@ class LongPoll {
     while (!is_worth_sending() && wait_for_news(deadline)) read_sources();
     count_traffic();
     add_leader_hints(context_, response_);
+    response_.throttle_time_ms =
+        context_.throttle->charge(context_, Traffic::fetch, static_cast<std::size_t>(bytes_));
     return std::move(response_);
   }
 
  private:
   // Reserving keeps the places in the response still, so that sources can refer to them.
   void find_sources() {
-    LeaderFinder leaders{context_.broker};
+    LeaderFinder leaders{context_, Operation::read};
     response_.topics.reserve(request_.topics.size());
     for (const FetchRequest::Topic& topic : request_.topics) {
       response_.topics.push_back({.name = topic.name, .id = topic.id});
@@ -155,10 +164,7 @@ class LongPoll {
   }
 
   std::uint64_t room_for(const Source& source) const {
-    const std::int64_t whole =
-        std::min({std::int64_t{request_.max_bytes}, context_.broker.settings().fetch_max_bytes,
-                  largest_fetch_bytes});
-    const std::int64_t room = std::min<std::int64_t>(whole - bytes_, source.wanted.max_bytes);
+    const std::int64_t room = std::min<std::int64_t>(most_bytes_ - bytes_, source.wanted.max_bytes);
     return static_cast<std::uint64_t>(std::max<std::int64_t>(room, 0));
   }
 
@@ -186,6 +192,7 @@ class LongPoll {
 
   const Context& context_;
   const FetchRequest& request_;
+  const std::int64_t most_bytes_;
   wire::FetchResponse response_;
   std::vector<Source> sources_;
   std::int64_t bytes_ = 0;

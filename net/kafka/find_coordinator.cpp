@@ -1,6 +1,7 @@
 #include "core/ledger/internal_topics.hpp"
 #include "net/kafka/cluster_view.hpp"
 #include "net/kafka/handlers.hpp"
+#include "net/kafka/permits.hpp"
 
 namespace reprise::kafka {
 namespace {
@@ -34,16 +35,22 @@ Result<wire::NodeEndpoint> endpoint_of_coordinator(const Context& context, std::
 
 wire::FindCoordinatorResponse handle(const Context& context,
                                      const FindCoordinatorRequest& request) {
-  const Result<std::string_view> topic = topic_of_coordinators(context, request.key_type);
+  // Made once, and only for a client that may ask.
+  std::optional<Result<std::string_view>> topic;
+  const auto locate = [&](const std::string& key) -> Result<wire::NodeEndpoint> {
+    const bool is_group = request.key_type == FindCoordinatorRequest::KeyType::group;
+    TRY(permit(context, Operation::describe, is_group ? a_group(key) : a_transactional_id(key)));
+    if (!topic) topic = topic_of_coordinators(context, request.key_type);
+    return endpoint_of_coordinator(context, TRY(*topic), key);
+  };
   const auto find = [&](const std::string& key) -> FoundCoordinator {
-    const Result<wire::NodeEndpoint> found =
-        topic ? endpoint_of_coordinator(context, *topic, key) : topic.error();
+    const Result<wire::NodeEndpoint> found = locate(key);
     if (!found) return {.key = key, .error = found.code(), .error_message = found.error().message};
     const auto& [id, host, port, rack] = *found;
     return {.key = key, .node_id = id, .host = host, .port = port};
   };
 
-  const FoundCoordinator only = find(request.key);
+  const FoundCoordinator only = context.version < 4 ? find(request.key) : FoundCoordinator{};
   wire::FindCoordinatorResponse response{.error = only.error,
                                          .error_message = only.error_message,
                                          .node_id = only.node_id,

@@ -4,7 +4,7 @@
 #include "core/env/scope.hpp"
 #include "core/group/groups.hpp"
 #include "net/kafka/handlers.hpp"
-#include "net/kafka/operations.hpp"
+#include "net/kafka/permits.hpp"
 
 namespace reprise::kafka {
 namespace {
@@ -43,6 +43,9 @@ std::vector<Answer> answer_each_group(const Env& env, const std::vector<std::str
 }
 
 wire::DescribeGroupsResponse::Group describe_group(const Context& context, const std::string& id) {
+  if (const auto permitted = permit(context, Operation::describe, a_group(id)); !permitted) {
+    return {.error = permitted.code(), .group_id = id};
+  }
   Result<DescribedClassicGroup> found = context.broker.groups().describe_classic(id);
   if (found.code() == ErrorCode::group_id_not_found) {
     if (context.version < 6) return {.group_id = id, .state = "Dead"};
@@ -77,10 +80,12 @@ wire::ListGroupsResponse handle(const Context& context, const wire::ListGroupsRe
 
   const GroupFilter states{request.states};
   const GroupFilter types{request.types};
+  const bool sees_all = may(context, Operation::describe, the_cluster);
   wire::ListGroupsResponse response;
   for (auto& [id, kind, protocol_type, state] : *groups) {
     const std::string_view type = kind == GroupKind::classic ? "classic" : "consumer";
     if (!states.passes(state) || !types.passes(type)) continue;
+    if (!sees_all && !may(context, Operation::describe, a_group(id))) continue;
     response.groups.push_back(
         {std::move(id), std::move(protocol_type), std::string{state}, std::string{type}});
   }
@@ -93,7 +98,7 @@ wire::DescribeGroupsResponse handle(const Context& context,
   const auto describe = [&](const std::string& id) {
     Answer group = describe_group(context, id);
     if (request.include_authorized_operations && group.error == ErrorCode::none) {
-      group.authorized_operations = all_group_operations;
+      group.authorized_operations = permitted_operations(context, a_group(id));
     }
     return group;
   };
@@ -104,7 +109,8 @@ wire::DeleteGroupsResponse handle(const Context& context,
                                   const wire::DeleteGroupsRequest& request) {
   using Answer = wire::DeleteGroupsResponse::Group;
   const auto remove = [&](const std::string& id) {
-    return Answer{id, context.broker.groups().remove(id).code()};
+    const Result<void> permitted = permit(context, Operation::remove, a_group(id));
+    return Answer{id, permitted ? context.broker.groups().remove(id).code() : permitted.code()};
   };
   return {.groups = answer_each_group<Answer>(context.env, request.groups, remove)};
 }

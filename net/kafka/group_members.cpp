@@ -3,6 +3,7 @@
 
 #include "core/group/groups.hpp"
 #include "net/kafka/handlers.hpp"
+#include "net/kafka/permits.hpp"
 
 namespace reprise::kafka {
 namespace {
@@ -32,9 +33,16 @@ Join to_join(const Context& context, const wire::JoinGroupRequest& request) {
           .can_skip_assignment = context.version >= 9};
 }
 
+bool may_take_part(const Context& context, const std::string& group) {
+  return permit(context, Operation::read, a_group(group)).ok();
+}
+
 }  // namespace
 
 wire::JoinGroupResponse handle(const Context& context, const wire::JoinGroupRequest& request) {
+  if (!may_take_part(context, request.group_id)) {
+    return {.error = ErrorCode::group_authorization_failed, .member_id = request.member_id};
+  }
   Result<Joined> joined = context.broker.groups().join(request.group_id, to_join(context, request));
   if (!joined) return {.error = joined.code(), .member_id = request.member_id};
 
@@ -53,6 +61,9 @@ wire::JoinGroupResponse handle(const Context& context, const wire::JoinGroupRequ
 }
 
 wire::SyncGroupResponse handle(const Context& context, const wire::SyncGroupRequest& request) {
+  if (!may_take_part(context, request.group_id)) {
+    return {.error = ErrorCode::group_authorization_failed};
+  }
   if (context.version >= 5 && (!request.protocol_type || !request.protocol_name)) {
     return {.error = ErrorCode::inconsistent_group_protocol};
   }
@@ -71,6 +82,9 @@ wire::SyncGroupResponse handle(const Context& context, const wire::SyncGroupRequ
 }
 
 wire::HeartbeatResponse handle(const Context& context, const wire::HeartbeatRequest& request) {
+  if (!may_take_part(context, request.group_id)) {
+    return {.error = ErrorCode::group_authorization_failed};
+  }
   const MemberClaim claim{request.member_id, request.instance_id, request.generation};
   const ErrorCode error = context.broker.groups().heartbeat(request.group_id, claim).code();
   // No session runs during a load, and clients take that error from a heartbeat for a fatal one.
@@ -78,6 +92,9 @@ wire::HeartbeatResponse handle(const Context& context, const wire::HeartbeatRequ
 }
 
 wire::LeaveGroupResponse handle(const Context& context, const wire::LeaveGroupRequest& request) {
+  if (!may_take_part(context, request.group_id)) {
+    return {.error = ErrorCode::group_authorization_failed};
+  }
   const bool is_about_one = context.version < 3;
   std::vector<MemberClaim> leavers;
   leavers.reserve(request.members.size());

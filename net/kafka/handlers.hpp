@@ -13,26 +13,38 @@ wire::AddPartitionsToTxnRequest::Response handle(const Context& context,
                                                  const wire::AddPartitionsToTxnRequest& request);
 wire::AddRaftVoterRequest::Response handle(const Context& context,
                                            const wire::AddRaftVoterRequest& request);
+wire::AlterClientQuotasRequest::Response handle(const Context& context,
+                                                const wire::AlterClientQuotasRequest& request);
 wire::AlterConfigsRequest::Response handle(const Context& context,
                                            const wire::AlterConfigsRequest& request);
 wire::AlterPartitionReassignmentsRequest::Response handle(
     const Context& context, const wire::AlterPartitionReassignmentsRequest& request);
+wire::AlterUserScramCredentialsRequest::Response handle(
+    const Context& context, const wire::AlterUserScramCredentialsRequest& request);
 wire::ApiVersionsRequest::Response handle(const Context& context,
                                           const wire::ApiVersionsRequest& request);
 wire::ConsumerGroupDescribeRequest::Response handle(
     const Context& context, const wire::ConsumerGroupDescribeRequest& request);
 wire::ConsumerGroupHeartbeatRequest::Response handle(
     const Context& context, const wire::ConsumerGroupHeartbeatRequest& request);
+wire::CreateAclsRequest::Response handle(const Context& context,
+                                         const wire::CreateAclsRequest& request);
 wire::CreatePartitionsRequest::Response handle(const Context& context,
                                                const wire::CreatePartitionsRequest& request);
 wire::CreateTopicsRequest::Response handle(const Context& context,
                                            const wire::CreateTopicsRequest& request);
+wire::DeleteAclsRequest::Response handle(const Context& context,
+                                         const wire::DeleteAclsRequest& request);
 wire::DeleteGroupsRequest::Response handle(const Context& context,
                                            const wire::DeleteGroupsRequest& request);
 wire::DeleteRecordsRequest::Response handle(const Context& context,
                                             const wire::DeleteRecordsRequest& request);
 wire::DeleteTopicsRequest::Response handle(const Context& context,
                                            const wire::DeleteTopicsRequest& request);
+wire::DescribeAclsRequest::Response handle(const Context& context,
+                                           const wire::DescribeAclsRequest& request);
+wire::DescribeClientQuotasRequest::Response handle(
+    const Context& context, const wire::DescribeClientQuotasRequest& request);
 wire::DescribeClusterRequest::Response handle(const Context& context,
                                               const wire::DescribeClusterRequest& request);
 wire::DescribeConfigsRequest::Response handle(const Context& context,
@@ -49,6 +61,8 @@ wire::DescribeTopicPartitionsRequest::Response handle(
     const Context& context, const wire::DescribeTopicPartitionsRequest& request);
 wire::DescribeTransactionsRequest::Response handle(
     const Context& context, const wire::DescribeTransactionsRequest& request);
+wire::DescribeUserScramCredentialsRequest::Response handle(
+    const Context& context, const wire::DescribeUserScramCredentialsRequest& request);
 wire::ElectLeadersRequest::Response handle(const Context& context,
                                            const wire::ElectLeadersRequest& request);
 wire::EndTxnRequest::Response handle(const Context& context, const wire::EndTxnRequest& request);
@@ -89,6 +103,8 @@ wire::SyncGroupRequest::Response handle(const Context& context,
                                         const wire::SyncGroupRequest& request);
 wire::TxnOffsetCommitRequest::Response handle(const Context& context,
                                               const wire::TxnOffsetCommitRequest& request);
+wire::UnregisterBrokerRequest::Response handle(const Context& context,
+                                               const wire::UnregisterBrokerRequest& request);
 wire::WriteTxnMarkersRequest::Response handle(const Context& context,
                                               const wire::WriteTxnMarkersRequest& request);
 

@@ -1,11 +1,24 @@
 #include "core/txn/transactions.hpp"
 #include "net/kafka/handlers.hpp"
+#include "net/kafka/permits.hpp"
 #include "net/kafka/txn_errors.hpp"
 
 namespace reprise::kafka {
+namespace {
+
+Result<void> permit_producer(const Context& context, const std::optional<std::string>& id) {
+  if (id) return permit(context, Operation::write, a_transactional_id(*id));
+  if (may_use_some(context, Operation::write, ResourceKind::topic)) return {};
+  return permit(context, Operation::idempotent_write, the_cluster);
+}
+
+}  // namespace
 
 wire::InitProducerIdResponse handle(const Context& context,
                                     const wire::InitProducerIdRequest& request) {
+  if (const auto permitted = permit_producer(context, request.transactional_id); !permitted) {
+    return {.error = permitted.code()};
+  }
   if (request.producer_id.known() != request.producer_epoch.known()) {
     return {.error = ErrorCode::invalid_request};
   }

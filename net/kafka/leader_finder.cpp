@@ -1,15 +1,19 @@
 #include "net/kafka/leader_finder.hpp"
 
+#include "net/kafka/permits.hpp"
+
 namespace reprise::kafka {
 
 Result<std::shared_ptr<Replica>> LeaderFinder::find(std::string_view topic, std::int32_t partition,
                                                     LeaderEpoch epoch) {
-  return vet(TRY(broker_.leader(topic, partition)), epoch);
+  TRY(permit(context_, operation_, a_topic(topic)));
+  return vet(TRY(context_.broker.leader(topic, partition)), epoch);
 }
 
 Result<std::shared_ptr<Replica>> LeaderFinder::find(const TopicId& topic, std::int32_t partition,
                                                     LeaderEpoch epoch) {
-  return vet(TRY(broker_.leader(topic, partition)), epoch);
+  TRY(permit(context_, operation_, topic));
+  return vet(TRY(context_.broker.leader(topic, partition)), epoch);
 }
 
 Result<std::shared_ptr<Replica>> LeaderFinder::vet(std::shared_ptr<Replica> replica,

@@ -4,17 +4,18 @@
 #include <memory>
 #include <string_view>
 
-#include "core/broker/broker.hpp"
+#include "net/kafka/context.hpp"
 
 namespace reprise::kafka {
 
-// Finds the replicas that one request names. Each is found only once, so that naming a partition
-// many times cannot multiply the work.
+// Finds the replicas that one request names, if its client may do the operation to them. Each is
+// found only once, so that naming a partition many times cannot multiply the work.
 class LeaderFinder {
  public:
   static constexpr ErrorCode named_before = ErrorCode::invalid_request;
 
-  explicit LeaderFinder(Broker& broker) : broker_(broker) {}
+  LeaderFinder(const Context& context, Operation operation)
+      : context_(context), operation_(operation) {}
 
   // `epoch` is the one that the client believes to be current, if it says.
   Result<std::shared_ptr<Replica>> find(std::string_view topic, std::int32_t partition,
@@ -29,7 +30,8 @@ class LeaderFinder {
  private:
   Result<std::shared_ptr<Replica>> vet(std::shared_ptr<Replica> replica, LeaderEpoch epoch);
 
-  Broker& broker_;
+  const Context& context_;
+  Operation operation_;
   std::map<std::shared_ptr<Replica>, std::size_t> mentions_;
 };
 

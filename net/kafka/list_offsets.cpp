@@ -79,7 +79,7 @@ Result<void> look_up(const Lookup& lookup, Version version, wire::Isolation isol
 }  // namespace
 
 wire::ListOffsetsResponse handle(const Context& context, const wire::ListOffsetsRequest& request) {
-  LeaderFinder leaders{context.broker};
+  LeaderFinder leaders{context, Operation::describe};
   wire::ListOffsetsResponse response;
   std::vector<Lookup> lookups;
   // Reserving keeps the places in the response still, so that lookups can refer to them.

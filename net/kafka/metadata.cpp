@@ -5,7 +5,7 @@
 #include "net/kafka/admin_request.hpp"
 #include "net/kafka/cluster_view.hpp"
 #include "net/kafka/handlers.hpp"
-#include "net/kafka/operations.hpp"
+#include "net/kafka/permits.hpp"
 
 namespace reprise::kafka {
 namespace {
@@ -49,6 +49,9 @@ void create_missing_topics(const Context& context, WantedTopics& wanted) {
     if (error == ErrorCode::invalid_topic_exception || broker.image().topic(name) != nullptr) {
       continue;
     }
+    if (!may(context, Operation::describe, a_topic(name))) continue;
+    error = permit_creation(context, name).code();
+    if (error != ErrorCode::none) continue;
     error = ErrorCode::leader_not_available;
     if (++attempts > most_topics_created_at_once || !broker.controller_id().known()) continue;
     const ErrorCode outcome = is_internal_topic(name)
@@ -95,7 +98,7 @@ TopicMetadata metadata_of(const Context& context, const TopicImage& topic,
   TopicMetadata metadata{
       .name = topic.name, .id = topic.id, .is_internal = is_internal_topic(topic.name)};
   if (request.include_topic_authorized_operations) {
-    metadata.authorized_operations = all_topic_operations;
+    metadata.authorized_operations = permitted_operations(context, a_topic(topic.name));
   }
   metadata.partitions.reserve(topic.partitions.size());
   for (const PartitionState& state : topic.partitions) {
@@ -109,6 +112,7 @@ std::vector<TopicMetadata> metadata_of_all_topics(const Context& context,
                                                   const wire::MetadataRequest& request) {
   std::vector<TopicMetadata> topics;
   for (const auto& [name, topic] : context.broker.image().topics()) {
+    if (!may(context, Operation::describe, a_topic(name))) continue;
     topics.push_back(metadata_of(context, topic, request));
   }
   return topics;
@@ -124,6 +128,10 @@ std::vector<TopicMetadata> metadata_of_named_topics(const Context& context,
   const Image& image = context.broker.image();
   std::vector<TopicMetadata> topics;
   for (const auto& [name, error] : wanted.names) {
+    if (const auto permitted = permit(context, Operation::describe, a_topic(name)); !permitted) {
+      topics.push_back({.error = permitted.code(), .name = std::string{name}});
+      continue;
+    }
     const TopicImage* topic = wanted.withheld.contains(name) ? nullptr : image.topic(name);
     topics.push_back(topic != nullptr ? metadata_of(context, *topic, request)
                                       : TopicMetadata{.error = error, .name = std::string{name}});
@@ -136,6 +144,8 @@ std::vector<TopicMetadata> metadata_of_named_topics(const Context& context,
       topics.push_back({.error = ErrorCode::invalid_request, .id = id});
     } else if (topic == nullptr) {
       topics.push_back({.error = ErrorCode::unknown_topic_id, .id = id});
+    } else if (!permit(context, Operation::describe, a_topic(topic->name))) {
+      topics.push_back({.error = ErrorCode::topic_authorization_failed, .id = id});
     } else {
       topics.push_back(metadata_of(context, *topic, request));
     }
@@ -156,7 +166,7 @@ wire::MetadataResponse handle(const Context& context, const wire::MetadataReques
   response.cluster_id = to_string(context.broker.cluster_id());
   response.controller_id = controller_for_clients(context);
   if (request.include_cluster_authorized_operations) {
-    response.cluster_authorized_operations = all_cluster_operations;
+    response.cluster_authorized_operations = permitted_cluster_operations(context);
   }
   return response;
 }

@@ -1,8 +1,10 @@
 // OffsetCommit, TxnOffsetCommit and OffsetDelete.
 #include <algorithm>
+#include <set>
 
 #include "core/group/groups.hpp"
 #include "net/kafka/handlers.hpp"
+#include "net/kafka/permits.hpp"
 
 namespace reprise::kafka {
 namespace {
@@ -20,6 +22,15 @@ ErrorCode check_committable(const TopicImage* topic, std::int32_t index, bool is
   return ErrorCode::none;
 }
 
+Result<void> permit_commit(const Context& context, const wire::OffsetCommitRequest& request) {
+  return permit(context, Operation::read, a_group(request.group_id));
+}
+
+Result<void> permit_commit(const Context& context, const wire::TxnOffsetCommitRequest& request) {
+  TRY(permit(context, Operation::write, a_transactional_id(request.transactional_id)));
+  return permit(context, Operation::read, a_group(request.group_id));
+}
+
 // The partitions that exist are committed together by `send`, and share its error.
 template <class Request>
 typename Request::Response commit_partitions(const Context& context, const Request& request,
@@ -28,14 +39,21 @@ typename Request::Response commit_partitions(const Context& context, const Reque
   const GroupHost& host = context.broker.groups().host();
   typename Request::Response response;
   response.topics.reserve(request.topics.size());
+  const Result<void> may_commit = permit_commit(context, request);
   std::vector<ErrorCode*> shared;
   for (const auto& [name, id, partitions] : request.topics) {
     const TopicImage* topic = by_id ? host.image.topic(id) : host.image.topic(name);
+    Result<void> permitted = may_commit;
+    if (permitted) {
+      permitted = by_id ? permit(context, Operation::read, id)
+                        : permit(context, Operation::read, a_topic(name));
+    }
     response.topics.push_back({name, id});
     std::vector<wire::OffsetOutcome>& outcomes = response.topics.back().partitions;
     outcomes.reserve(partitions.size());
     for (const auto& [index, offset, leader_epoch, metadata] : partitions) {
-      outcomes.push_back({index, check_committable(topic, index, by_id)});
+      outcomes.push_back(
+          {index, permitted ? check_committable(topic, index, by_id) : permitted.code()});
       ErrorCode& error = outcomes.back().error;
       if (error != ErrorCode::none) continue;
       shared.push_back(&error);
@@ -104,9 +122,18 @@ wire::TxnOffsetCommitResponse handle(const Context& context,
 
 wire::OffsetDeleteResponse handle(const Context& context,
                                   const wire::OffsetDeleteRequest& request) {
+  if (const auto permitted = permit(context, Operation::remove, a_group(request.group_id));
+      !permitted) {
+    return {.error = permitted.code()};
+  }
   Groups& groups = context.broker.groups();
   std::vector<PartitionId> partitions;
+  std::set<std::string_view> forbidden;
   for (const auto& [name, asked] : request.topics) {
+    if (!permit(context, Operation::read, a_topic(name))) {
+      forbidden.insert(name);
+      continue;
+    }
     const TopicImage* topic = groups.host().image.topic(name);
     for (const auto& [index] : asked) {
       const bool exists = topic != nullptr && topic->partition(index) != nullptr;
@@ -123,7 +150,9 @@ wire::OffsetDeleteResponse handle(const Context& context,
   for (const auto& [name, asked] : request.topics) {
     response.topics.push_back({name});
     for (const auto& [index] : asked) {
-      response.topics.back().partitions.push_back({index, *outcome++});
+      const ErrorCode error =
+          forbidden.contains(name) ? ErrorCode::topic_authorization_failed : *outcome++;
+      response.topics.back().partitions.push_back({index, error});
     }
   }
   return response;

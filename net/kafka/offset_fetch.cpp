@@ -3,6 +3,7 @@
 #include "core/env/scope.hpp"
 #include "core/group/groups.hpp"
 #include "net/kafka/handlers.hpp"
+#include "net/kafka/permits.hpp"
 
 namespace reprise::kafka {
 namespace {
@@ -32,13 +33,29 @@ std::vector<TopicId> ids_of_asked(const Image& image, const AskedOffsets& asked,
   return ids;
 }
 
-GroupAnswer fetch_all_offsets(Groups& groups, const std::string& id, const OffsetQuery& query) {
-  const Result<FetchedOffsets> fetched = groups.fetch(id, query);
+Result<FetchedOffsets> fetch_if_permitted(const Context& context, const std::string& group,
+                                          const OffsetQuery& query) {
+  TRY(permit(context, Operation::describe, a_group(group)));
+  return context.broker.groups().fetch(group, query);
+}
+
+ErrorCode objection_to_fetching(const Context& context,
+                                const wire::OffsetFetchRequest::Topic& topic, const TopicId& found,
+                                bool by_id) {
+  if (!by_id) return permit(context, Operation::describe, a_topic(topic.name)).code();
+  return found.known() ? permit(context, Operation::describe, found).code()
+                       : ErrorCode::unknown_topic_id;
+}
+
+GroupAnswer fetch_all_offsets(const Context& context, const std::string& id,
+                              const OffsetQuery& query) {
+  Groups& groups = context.broker.groups();
+  const Result<FetchedOffsets> fetched = fetch_if_permitted(context, id, query);
   GroupAnswer answer{.group_id = id, .error = fetched.code()};
   if (!fetched) return answer;
   for (const auto& [partition, found] : *fetched) {
     const TopicImage* topic = groups.host().image.topic(partition.topic);
-    if (topic == nullptr) continue;
+    if (topic == nullptr || !may(context, Operation::describe, a_topic(topic->name))) continue;
     if (answer.topics.empty() || answer.topics.back().id != topic->id) {
       answer.topics.push_back({topic->name, topic->id});
     }
@@ -60,7 +77,7 @@ GroupAnswer fetch_asked_offsets(const Context& context, const AskedGroup& group,
     }
   }
 
-  const Result<FetchedOffsets> fetched = groups.fetch(group.group_id, query);
+  const Result<FetchedOffsets> fetched = fetch_if_permitted(context, group.group_id, query);
   GroupAnswer answer{.group_id = group.group_id, .error = fetched.code()};
   const bool has_room_for_an_error = context.version >= 2;
   if (!fetched && has_room_for_an_error) return answer;
@@ -71,7 +88,8 @@ GroupAnswer fetch_asked_offsets(const Context& context, const AskedGroup& group,
   for (std::size_t i = 0; i < asked.size(); ++i) {
     answer.topics.push_back({asked[i].name, asked[i].id});
     std::vector<OffsetAnswer>& partitions = answer.topics.back().partitions;
-    const ErrorCode error = by_id && !ids[i].known() ? ErrorCode::unknown_topic_id : fetched.code();
+    const ErrorCode error =
+        fetched ? objection_to_fetching(context, asked[i], ids[i], by_id) : fetched.code();
     for (const std::int32_t index : asked[i].partitions) {
       const PartitionId partition{ids[i], index};
       if (error != ErrorCode::none || !fetched->contains(partition)) {
@@ -89,7 +107,7 @@ GroupAnswer fetch_offsets(const Context& context, const AskedGroup& group, bool 
                     .member_epoch = group.member_epoch,
                     .requires_stable = requires_stable};
   if (group.topics) return fetch_asked_offsets(context, group, std::move(query));
-  return fetch_all_offsets(context.broker.groups(), group.group_id, query);
+  return fetch_all_offsets(context, group.group_id, query);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "net/kafka/admin_request.hpp"
 #include "net/kafka/handlers.hpp"
 #include "net/kafka/partitions.hpp"
+#include "net/kafka/permits.hpp"
 
 namespace reprise::kafka {
 namespace {
@@ -29,7 +30,8 @@ wire::AlterPartitionReassignmentsResponse handle(
   const AdminRequest admin{context, request.timeout_ms};
   wire::AlterPartitionReassignmentsResponse response{.may_change_replica_count =
                                                          request.may_change_replica_count};
-  report(response, admin.catch_up());
+  const Result<void> permitted = permit(context, Operation::alter, the_cluster);
+  report(response, permitted ? admin.catch_up() : permitted);
   if (response.error != ErrorCode::none) return response;
 
   const auto answer = [&](const std::string& topic, const auto& wanted) {
@@ -45,7 +47,8 @@ wire::AlterPartitionReassignmentsResponse handle(
 wire::ListPartitionReassignmentsResponse handle(
     const Context& context, const wire::ListPartitionReassignmentsRequest& request) {
   wire::ListPartitionReassignmentsResponse response;
-  report(response, AdminRequest{context, request.timeout_ms}.catch_up());
+  const Result<void> permitted = permit(context, Operation::describe, the_cluster);
+  report(response, permitted ? AdminRequest{context, request.timeout_ms}.catch_up() : permitted);
   if (response.error != ErrorCode::none) return response;
 
   const Image& image = context.broker.image();

@@ -8,6 +8,7 @@
 #include "core/env/wait.hpp"
 #include "core/txn/transactions.hpp"
 #include "net/kafka/leader_hints.hpp"
+#include "net/kafka/permits.hpp"
 
 namespace reprise::kafka {
 namespace {
@@ -40,6 +41,17 @@ Result<void> check_first_of_its_epoch(const Replica& replica, const BatchHeader&
   return fail(ErrorCode::out_of_order_sequence_number,
               "producer {} begins a transaction with sequence {}, not 0", header.producer_id,
               header.base_sequence);
+}
+
+Result<std::shared_ptr<Replica>> leader_to_write_to(const Context& context,
+                                                    const ProduceRequest::Topic& topic,
+                                                    std::int32_t partition) {
+  if (context.version >= ProduceRequest::topic_ids_from) {
+    TRY(permit(context, Operation::write, topic.id));
+    return context.broker.leader(topic.id, partition);
+  }
+  TRY(permit(context, Operation::write, a_topic(topic.name)));
+  return context.broker.leader(topic.name, partition);
 }
 
 // Producers retry after not_enough_replicas, and without asking for metadata first.
@@ -91,9 +103,7 @@ PendingProduce::PendingProduce(const Context& context, const ProduceRequest& req
 Result<void> PendingProduce::admit(const ProduceRequest& request,
                                    const ProduceRequest::Topic& topic,
                                    const ProduceRequest::Partition& partition, Write& write) {
-  write.replica = TRY(context_.version >= ProduceRequest::topic_ids_from
-                          ? context_.broker.leader(topic.id, partition.index)
-                          : context_.broker.leader(topic.name, partition.index));
+  write.replica = TRY(leader_to_write_to(context_, topic, partition.index));
   if (is_internal_topic(write.replica->log()->identity().name.topic)) {
     return fail(ErrorCode::invalid_topic_exception, "only a broker may write to an internal topic");
   }
@@ -110,6 +120,7 @@ Result<void> PendingProduce::join_transaction(const ProduceRequest& request,
     return fail(ErrorCode::transactional_id_authorization_failed,
                 "a transactional batch needs a transactional id");
   }
+  TRY(permit(context_, Operation::write, a_transactional_id(*request.transactional_id)));
   const ProducerIdentity writer{header.producer_id, header.producer_epoch};
   if (!producer_) producer_ = {*request.transactional_id, writer.id, writer.epoch};
   if (producer_->identity() == writer) return {};

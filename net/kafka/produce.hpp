@@ -33,6 +33,8 @@ class PendingProduce {
   // Once, when it is settled.
   void note_time_taken() const;
 
+  void tell_throttle_time(std::int32_t ms) { response_.throttle_time_ms = ms; }
+
   bool wants_response() const { return wants_response_; }
   const wire::ProduceResponse& response() const { return response_; }
   // The first error known so far, with the partition that it is about.

@@ -6,6 +6,7 @@
 #include "core/base/text.hpp"
 #include "net/kafka/admin_request.hpp"
 #include "net/kafka/handlers.hpp"
+#include "net/kafka/permits.hpp"
 
 namespace reprise::kafka {
 namespace {
@@ -71,6 +72,7 @@ Result<Address> address_of_new_voter(const BrokerSettings& settings,
 }
 
 Result<void> add_raft_voter(const Context& context, const wire::AddRaftVoterRequest& request) {
+  TRY(permit(context, Operation::alter, the_cluster));
   TRY(check_cluster_id(context.broker, request.cluster_id));
   const Address address = TRY(address_of_new_voter(context.broker.settings(), request.listeners));
   return context.broker.quorum().add_voter({request.voter, request.directory, address},
@@ -79,6 +81,7 @@ Result<void> add_raft_voter(const Context& context, const wire::AddRaftVoterRequ
 
 Result<void> remove_raft_voter(const Context& context,
                                const wire::RemoveRaftVoterRequest& request) {
+  TRY(permit(context, Operation::alter, the_cluster));
   TRY(check_cluster_id(context.broker, request.cluster_id));
   return context.broker.quorum().remove_voter(request.voter, request.directory,
                                               AdminRequest{context}.deadline());
@@ -87,6 +90,9 @@ Result<void> remove_raft_voter(const Context& context,
 }  // namespace
 
 DescribeQuorumResponse handle(const Context& context, const wire::DescribeQuorumRequest& request) {
+  if (const auto permitted = permit(context, Operation::describe, the_cluster); !permitted) {
+    return {.error = permitted.code(), .error_message = permitted.error().message};
+  }
   if (!asks_for_the_metadata_log(request)) return no_such_quorum(request);
   const Result<QuorumDescription> quorum =
       context.broker.quorum().describe(AdminRequest{context}.deadline());

@@ -3,6 +3,7 @@
 #include "core/txn/marker_desk.hpp"
 #include "net/kafka/handlers.hpp"
 #include "net/kafka/partitions.hpp"
+#include "net/kafka/permits.hpp"
 
 namespace reprise::kafka {
 namespace {
@@ -11,6 +12,9 @@ constexpr std::chrono::seconds operators_marker_timeout{30};
 
 Result<void> write_marker(const Context& context, const wire::WriteTxnMarkersRequest::Marker& asked,
                           const std::string& topic, std::int32_t partition) {
+  if (!may(context, Operation::cluster_action, the_cluster)) {
+    TRY(permit(context, Operation::alter, the_cluster));
+  }
   const std::shared_ptr<Replica> replica = TRY(context.broker.leader(topic, partition));
   const Marker marker{asked.producer_id, asked.producer_epoch, asked.commits,
                       asked.coordinator_epoch};
