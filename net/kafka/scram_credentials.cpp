@@ -61,7 +61,7 @@ Result<CredentialChanged> credential_edit(const CredentialEdits::Upsertion& upse
   }
   return CredentialChanged{
       user, mechanism,
-      access::credential_of(mechanism, std::string{salt.view()}, iterations, salted.view())};
+      credential_of(mechanism, std::string{salt.view()}, iterations, salted.view())};
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ namespace reprise::sim {
 enum class AnomalyKind {
   assertion,
   node_failure,
+  breach,
   lost_write,
   lost_commit,
   torn_transaction,
@@ -38,6 +39,7 @@ enum class AnomalyKind {
 
 inline constexpr auto anomaly_names = std::to_array<std::string_view>({"assertion",
                                                                        "node-failure",
+                                                                       "breach",
                                                                        "lost-write",
                                                                        "lost-commit",
                                                                        "torn-transaction",

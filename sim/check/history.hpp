@@ -336,6 +336,7 @@ struct History {
   std::vector<Event> unreadable_batches;
   std::vector<Event> failed_assertions;
   std::vector<Event> node_failures;
+  std::vector<Event> breaches;  // What the intruder was let do.
 
   // Faults and what came of them, for the story. No checker reads these.
   std::vector<Event> events;

@@ -31,7 +31,10 @@ void lower_to(std::optional<T>& limit, T value) {
 }  // namespace
 
 Operator::Operator(Cluster& cluster, const Plan& plan)
-    : cluster_(cluster), history_(cluster.history()), broker_config_(plan.config) {
+    : cluster_(cluster),
+      history_(cluster.history()),
+      broker_config_(plan.config),
+      guarded_topics_(guarded_topics(plan)) {
   for (const TopicPlan& topic : plan.topics) topics_[topic.name].plan = topic;
   cluster.world().machine("operator").boot([this](const Env& env) { work(env); });
 }
@@ -42,24 +45,38 @@ void Operator::submit(const Fault& fault) {
   job_submitted_.notify();
 }
 
+void Operator::heal() {
+  healed_ = true;
+  if (must_lift_quota()) job_submitted_.notify();
+}
+
 void Operator::work(const Env& env) {
   const SettingValues config = cluster_.client_config({{"request.timeout.ms", "3000"}});
-  client::Admin admin{env, client::load_admin_settings(config).value()};
+  const client::ClientSettings settings = client::load_admin_settings(config).value();
+  client::Admin admin{env, settings};
+  Warden warden{env, cluster_, settings};
   env_ = &env;
   admin_ = &admin;
+  warden_ = &warden;
 
   const auto note_refusal = [&](const Result<void>& outcome) {
     if (!outcome) cluster_.note("the operator is refused: " + outcome.error().message);
   };
   await_brokers();
+  note_refusal(warden.guard(guarded_topics_));
   for (auto& [name, topic] : topics_) note_refusal(create(topic));
   created_ = true;
-  const auto has_job = [&] { return !jobs_.empty(); };
+  const auto has_job = [&] { return !jobs_.empty() || must_lift_quota(); };
   while (true) {
     while (watches_moves_ && !wait_until(env, job_submitted_, env.clock.after(250ms), has_job)) {
       if (look_after_moves()) watches_moves_ = false;
     }
     wait(env, job_submitted_, has_job);
+    if (jobs_.empty()) {
+      note_refusal(warden.lift_quota());
+      has_set_quota_ = false;
+      continue;
+    }
     note_refusal(carry_out(jobs_.front()));
     jobs_.pop_front();
   }
@@ -79,6 +96,10 @@ void Operator::await_brokers() {
 }
 
 Result<void> Operator::carry_out(const Fault& fault) {
+  if (fault.kind == FaultKind::alter_access) {
+    if (fault.bandwidth) has_set_quota_ = true;
+    return warden_->alter(fault);
+  }
   Topic& topic = topics_.at(fault.topic);
   TRY(client::persist(*env_, [&] { return confirm(topic); }));
   if (fault.kind == FaultKind::add_partitions) {

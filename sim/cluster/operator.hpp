@@ -9,6 +9,7 @@
 #include "net/client/admin.hpp"
 #include "sim/cluster/cluster.hpp"
 #include "sim/cluster/plan.hpp"
+#include "sim/cluster/warden.hpp"
 
 namespace reprise::sim {
 
@@ -19,10 +20,10 @@ class Operator {
   Operator(Cluster& cluster, const Plan& plan);
 
   void submit(const Fault& fault);
-  // No move is throttled any more, until a new job asks for that.
-  void heal() { healed_ = true; }
+  // No move or client is throttled any more, until a new job asks for that.
+  void heal();
   bool has_created_topics() const { return created_; }
-  bool idle() const { return created_ && jobs_.empty() && !watches_moves_; }
+  bool idle() const { return created_ && jobs_.empty() && !watches_moves_ && !must_lift_quota(); }
 
  private:
   struct Topic {
@@ -32,6 +33,7 @@ class Operator {
 
   void work(const Env& env);
   void await_brokers();
+  bool must_lift_quota() const { return healed_ && has_set_quota_; }
   Result<void> carry_out(const Fault& fault);
   Result<void> confirm(const Topic& topic);
   Result<void> create(Topic& topic);
@@ -53,17 +55,20 @@ class Operator {
   Cluster& cluster_;
   History& history_;
   const SettingValues broker_config_;
+  const std::set<std::string> guarded_topics_;
   std::map<std::string, Topic> topics_;
   std::deque<Fault> jobs_;
   Signal job_submitted_;
   std::set<std::string> throttled_topics_;
   bool created_ = false;
   bool watches_moves_ = false;
+  bool has_set_quota_ = false;
   bool healed_ = false;
 
   // While it works.
   const Env* env_ = nullptr;
   client::Admin* admin_ = nullptr;
+  Warden* warden_ = nullptr;
 };
 
 // A repeated request may find that the first has done its work.

@@ -166,6 +166,7 @@ enum class FaultKind {
   alter_config,
   reassign,
   elect,
+  alter_access,
 };
 
 inline constexpr auto fault_names = std::to_array<std::string_view>(
@@ -174,7 +175,7 @@ inline constexpr auto fault_names = std::to_array<std::string_view>(
      "slow-network",   "reset",          "drop-request", "drop-response", "delay-request",
      "slow-disk",      "disk-full",      "disk-error",   "clock-skew",    "clock-jump",
      "add-partitions", "recreate-topic", "trim",         "alter-config",  "reassign",
-     "elect"});
+     "elect",          "alter-access"});
 
 constexpr std::string_view name_of(FaultKind kind) {
   return fault_names[static_cast<std::size_t>(kind)];
@@ -231,8 +232,9 @@ struct Fault {
   std::vector<Target> bridge;  // They reach everybody, as do those in no group.
   bool one_way = false;        // Also for isolate: only what an earlier group sends is held back.
 
-  std::optional<Duration> delay;          // slow-network, lag, delay-request, slow-disk
-  std::optional<std::int64_t> bandwidth;  // slow-network, lag, reassign: bytes a second.
+  std::optional<Duration> delay;  // slow-network, lag, delay-request, slow-disk
+  std::optional<std::int64_t>
+      bandwidth;  // slow-network, lag, reassign, alter-access: bytes a second.
 
   std::string api = "Produce";  // Of the requests to strike. Empty for any.
   // Of requests: one, or with a length all. Of partitions to add: one.

@@ -8,6 +8,7 @@
 
 #include "sim/cluster/app_examiner.hpp"
 #include "sim/cluster/examiner.hpp"
+#include "sim/cluster/warden.hpp"
 #include "sim/cluster/workloads.hpp"
 
 namespace reprise::sim {
@@ -50,7 +51,7 @@ Stage::Stage(const Plan& plan, const TrialOptions& options, const Guests& guests
                 .voters = static_cast<int>(plan.voter_count()),
                 .racks = static_cast<int>(plan.racks),
                 .seed = options.seed,
-                .config = plan.config,
+                .config = broker_config_of(plan),
                 .safeguards = options.safeguards,
                 .log = options.log,
                 .outside_addresses = guests.outside_addresses}),
@@ -149,6 +150,10 @@ void Stage::start_clients() {
   for (const AuditorPlan& auditor : plan_.auditors) {
     clients_.auditors.emplace_back(world_, fmt::format("auditor {}", clients_.auditors.size()),
                                    auditor_part(cluster_, auditor));
+  }
+  if (std::set<std::string> guarded = guarded_topics(plan_); !guarded.empty()) {
+    clients_.auditors.emplace_back(world_, std::string{intruder_name},
+                                   intruder_part(cluster_, std::move(guarded)));
   }
 }
 

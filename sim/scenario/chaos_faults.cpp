@@ -292,6 +292,7 @@ class FaultDrawer {
     Fault fault{.kind = kind, .at = now_, .topic = topic.name};
     if (kind == FaultKind::trim) fault.percent = pick(random_, {10, 50, 90, 100});
     if (kind == FaultKind::reassign) draw_move(fault, topic);
+    if (kind == FaultKind::alter_access && random_.one_in(2)) fault.bandwidth = 30'000;
     if (kind == FaultKind::alter_config) {
       fault.config = draw_alteration();
       if (is_given(topic, fault.config.begin()->first)) return;
@@ -318,6 +319,7 @@ class FaultDrawer {
     if (kind == FaultKind::recreate_topic) return pick(random_, {"DeleteTopics", "CreateTopics"});
     if (kind == FaultKind::trim) return "DeleteRecords";
     if (kind == FaultKind::alter_config) return "IncrementalAlterConfigs";
+    if (kind == FaultKind::alter_access) return pick(random_, {"CreateAcls", "DeleteAcls"});
     if (kind == FaultKind::reassign) return "AlterPartitionReassignments";
     return kind == FaultKind::elect ? "ElectLeaders" : "CreatePartitions";
   }

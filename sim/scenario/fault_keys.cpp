@@ -40,6 +40,8 @@ std::vector<std::string_view> own_keys_of(FaultKind kind) {
       return {"partition", "to", "throttle", "cancel"};
     case elect:
       return {"partition", "unclean"};
+    case alter_access:
+      return {"throttle"};
     default:
       return {};
   }

@@ -24,9 +24,9 @@ SettingValues cluster_settings() {
 
 }  // namespace
 
-TestClient::TestClient(const Env& client_env, const std::string& host)
+TestClient::TestClient(const Env& client_env, const std::string& host, std::uint16_t port)
     : env(client_env),
-      connection_(await(env, env.network.connect({host, 9092})).value()),
+      connection_(await(env, env.network.connect({host, port})).value()),
       channel_(env, connection_, "test") {}
 
 void TestClient::send_bytes(std::string bytes) {

@@ -35,7 +35,8 @@ namespace reprise::kafka {
 // One connection, for use in a task.
 class TestClient {
  public:
-  explicit TestClient(const Env& client_env, const std::string& host = "broker");
+  explicit TestClient(const Env& client_env, const std::string& host = "broker",
+                      std::uint16_t port = 9092);
 
   template <class Request>
   wire::Ticket<Request> send(const Request& request,
@@ -52,6 +53,11 @@ class TestClient {
   typename Request::Response call(const Request& request,
                                   Version version = Request::api.versions.newest) {
     return receive(send(request, version));
+  }
+
+  template <class Request>
+  Result<typename Request::Response> try_call(const Request& request, Version version) {
+    return channel_.call(request, version, deadline());
   }
 
   // False if the node has not taken the request in that time, which ends the connection.

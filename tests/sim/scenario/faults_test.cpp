@@ -98,6 +98,9 @@ const FaultCase fault_cases[] = {
      R"({ at = "2s", do = "reassign", to = [3, 2, 1] }, { at = "3s", do = "elect" },
         { at = "4s", do = "reassign", cancel = true })",
      {"to brokers 3, 2, 1", "a preferred election", "makes broker 3 leader", "cancels"}},
+    {"alter_access",
+     R"({ at = "1s", do = "alter-access", throttle = 3000 }, { at = "2s", do = "alter-access" })",
+     {"replaces the ACLs of orders", "holds clients to 3000 bytes", "replaces the ACLs"}},
 };
 
 Scenario scenario_of(const FaultCase& story) {
@@ -121,6 +124,16 @@ TEST_P(OneFault, TellsItsStory) {
     place = story.find(part, place);
     ASSERT_NE(place, std::string::npos) << "no \"" << part << "\" in its place:\n" << story;
   }
+}
+
+TEST(Intruder, IsABreachWhereNoAclBindsIt) {
+  const FaultCase story{"open",
+                        R"({ at = "1s", do = "alter-access" })",
+                        {},
+                        {"cluster.config.authorizer.class.name=\"\""}};
+  const RunResult result = run_scenario(scenario_of(story), {.seed = 1});
+  ASSERT_EQ(result.anomalies.size(), 1) << report_as_text(result, "");
+  EXPECT_EQ(result.anomalies[0].kind, AnomalyKind::breach);
 }
 
 }  // namespace
