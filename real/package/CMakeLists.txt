@@ -34,7 +34,7 @@ endforeach()
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Reprise)
 write_basic_package_version_file(RepriseConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(TARGETS reprise)
+install(TARGETS reprise COMPONENT program)
 install(TARGETS reprise_client reprise_testkit ${libraries} EXPORT RepriseTargets
         ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/reprise)
 install(EXPORT RepriseTargets NAMESPACE Reprise:: DESTINATION ${package_dir})
