@@ -8,7 +8,6 @@ RUN ./dev package
 
 FROM debian:12-slim
 # The user has a fixed number, so that volumes outlive the image. curl is for the health routes.
-# hadolint ignore=DL3008
 RUN --mount=from=build,source=/source/build/package,target=/package \
     groupadd --gid 9092 reprise \
     && useradd --uid 9092 --gid reprise --home-dir /var/lib/reprise --shell /usr/sbin/nologin reprise \
