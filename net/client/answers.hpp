@@ -16,8 +16,6 @@ Result<void> check_answer(const Answer& answer) {
     Error error{answer.error, std::string{name_of(answer.error)}};
     if constexpr (requires { answer.error_message; }) {
       error.message = answer.error_message.value_or(error.message);
-    } else if constexpr (requires { answer.message; }) {
-      error.message = answer.message.value_or(error.message);
     }
     if (error.code != ErrorCode::none) return error;
   }

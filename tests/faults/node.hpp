@@ -4,8 +4,8 @@
 #include <string>
 
 #include "net/wire/channel.hpp"
+#include "real/runtime/reserved_port.hpp"
 #include "real/runtime/runtime.hpp"
-#include "tests/faults/port.hpp"
 #include "tests/process/child.hpp"
 
 namespace reprise::faults {
@@ -48,8 +48,8 @@ class Node {
 
  private:
   NodeId id_;
-  ReservedPort for_clients_;
-  ReservedPort for_controllers_;
+  real::ReservedPort for_clients_;
+  real::ReservedPort for_controllers_;
   process::ScratchFolder home_;
   std::string earlier_logs_;
   std::optional<process::Child> process_;

@@ -1,4 +1,4 @@
-#include "tests/faults/port.hpp"
+#include "real/runtime/reserved_port.hpp"
 
 #include <cerrno>
 #include <system_error>
@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-namespace reprise::faults {
+namespace reprise::real {
 
 ReservedPort::ReservedPort() : socket_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
   const int on = 1;
@@ -25,4 +25,4 @@ ReservedPort::~ReservedPort() {
   ::close(socket_);
 }
 
-}  // namespace reprise::faults
+}  // namespace reprise::real

@@ -2,7 +2,7 @@
 
 #include "core/env/network.hpp"
 
-namespace reprise::faults {
+namespace reprise::real {
 
 // A free loopback port that stays ours while its server is down. A socket that is bound and does
 // not listen keeps the kernel from handing the port out, and connections are refused all the same.
@@ -20,4 +20,4 @@ class ReservedPort {
   std::uint16_t number_ = 0;
 };
 
-}  // namespace reprise::faults
+}  // namespace reprise::real
