@@ -32,15 +32,10 @@ Result<Committed> offsets_of_idle_group(Cluster& cluster, const std::string& id,
 }
 
 Result<std::vector<TopicView>> topics_to_reset(Cluster& cluster,
-                                               const std::vector<ResetTopic>& named,
+                                               const std::vector<TopicChoice>& named,
                                                const Committed& committed) {
+  if (!named.empty()) return find_topics(cluster, named);
   std::vector<TopicView> topics;
-  for (const auto& [name, partitions] : named) {
-    TopicView whole = TRY(find_topic(cluster, name));
-    topics.push_back(TRY(narrow(std::move(whole), partitions)));
-  }
-  if (!named.empty()) return topics;
-
   for (TopicView& topic : TRY(list_topics(cluster))) {
     std::erase_if(topic.partitions, [&](const PartitionView& one) {
       return !committed.contains({topic.name, one.index});
@@ -50,64 +45,59 @@ Result<std::vector<TopicView>> topics_to_reset(Cluster& cluster,
   return topics;
 }
 
-struct Landmarks {
-  Offset start;
-  Offset end;
-  Offset committed;
-  Offset at_time;
-};
-
-// Unknown if there is nothing to shift from.
-Offset reset_offset(ResetTarget target, const Landmarks& log) {
-  const auto within_log = [&](Offset offset) {
-    return std::max(log.start, std::min(offset, log.end));
-  };
-  switch (target.kind) {
-    case ResetTo::earliest:
-      return log.start;
-    case ResetTo::latest:
-      return log.end;
-    case ResetTo::offset:
-      return within_log(Offset{target.value});
-    case ResetTo::time:
-      return log.at_time.known() ? within_log(log.at_time) : log.end;
-    case ResetTo::shift:
-      if (!log.committed.known()) return {};
-      return within_log(log.committed + std::min(target.value, log.end - log.committed));
-  }
-  return {};
+Offset within(const Location& log, Offset offset) {
+  return std::max(log.start, std::min(offset, log.end));
 }
 
 }  // namespace
 
-Result<ResetPlan> plan_reset(Cluster& cluster, const std::string& group,
-                             const std::vector<ResetTopic>& topics, ResetTarget target) {
+Result<std::map<TopicPartition, Location>> locate(Cluster& cluster,
+                                                  std::span<const TopicView> topics,
+                                                  ResetTarget target, wire::Isolation isolation) {
   const bool by_time = target.kind == ResetTo::time;
   if (by_time && target.value < 0) {
     return Error{ErrorCode::invalid_request, "a time cannot be before 1970"};
   }
+  const auto list = [&](Timestamp time) { return list_offsets(cluster, topics, time, isolation); };
+  const ListedOffsets starts = list(wire::ListOffsetsRequest::earliest);
+  const ListedOffsets ends = list(wire::ListOffsetsRequest::latest);
+  const ListedOffsets timed = by_time ? list(Timestamp{target.value}) : ListedOffsets{};
+
+  std::map<TopicPartition, Location> locations;
+  for (const auto& [partition, start] : starts) {
+    Location& log = locations[partition];
+    log.start = TRY(start);
+    log.end = TRY(ends.at(partition));
+    if (target.kind == ResetTo::earliest) log.place = log.start;
+    if (target.kind == ResetTo::latest) log.place = log.end;
+    if (target.kind == ResetTo::offset) log.place = within(log, Offset{target.value});
+    if (by_time) {
+      const Offset first = TRY(timed.at(partition));
+      log.place = first.known() ? within(log, first) : log.end;
+    }
+  }
+  return locations;
+}
+
+Result<ResetPlan> plan_reset(Cluster& cluster, const std::string& group,
+                             const std::vector<TopicChoice>& topics, ResetTarget target) {
   Committed committed = TRY(offsets_of_idle_group(cluster, group, topics.empty()));
   const std::vector<TopicView> views = TRY(topics_to_reset(cluster, topics, committed));
   if (views.empty()) {
     return fail(ErrorCode::invalid_request, "group {} has no offsets; name a topic", quote(group));
   }
-  const ListedOffsets starts = list_offsets(cluster, views, wire::ListOffsetsRequest::earliest);
-  const ListedOffsets ends = list_offsets(cluster, views, wire::ListOffsetsRequest::latest);
-  const ListedOffsets timed =
-      by_time ? list_offsets(cluster, views, Timestamp{target.value}) : ListedOffsets{};
-
   ResetPlan plan{group};
-  for (const auto& [partition, start] : starts) {
-    Landmarks log{.committed = committed[partition]};
-    log.start = TRY(start);
-    log.end = TRY(ends.at(partition));
-    if (by_time) log.at_time = TRY(timed.at(partition));
-    const Offset to = reset_offset(target, log);
-    if (!to.known()) {
+  for (const auto& [partition, log] : TRY(locate(cluster, views, target))) {
+    const Offset from = committed[partition];
+    if (target.kind != ResetTo::shift) {
+      plan.changes.push_back({partition, from, log.place});
+    } else if (from.known()) {
+      const std::int64_t shift = std::min(target.value, log.end - from);
+      plan.changes.push_back({partition, from, within(log, from + shift)});
+    } else {
       return fail(ErrorCode::invalid_request, "group {} has no offset in {} to shift from",
                   quote(group), quote(to_string(partition)));
     }
-    plan.changes.push_back({partition, log.committed, to});
   }
   return plan;
 }

@@ -1,10 +1,12 @@
 // Moving a group's offsets, in two steps so that the operator can look before anything changes.
 #pragma once
 
+#include <map>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "net/admin/cluster.hpp"
+#include "net/admin/topics.hpp"
 
 namespace reprise::admin {
 
@@ -15,10 +17,7 @@ struct ResetTarget {
   std::int64_t value = 0;  // The offset, the milliseconds since 1970, or how far to shift.
 };
 
-struct ResetTopic {
-  std::string name;
-  std::vector<std::int32_t> partitions;  // Empty is all.
-};
+using ResetTopic = TopicChoice;
 
 struct OffsetChange {
   TopicPartition partition;
@@ -30,6 +29,17 @@ struct ResetPlan {
   std::string group;
   std::vector<OffsetChange> changes;  // By partition.
 };
+
+struct Location {
+  Offset start;
+  Offset end;
+  Offset place;  // Between the two. Unknown for a shift, which depends on a group.
+};
+
+// Where the target lies in each of these topics' partitions.
+Result<std::map<TopicPartition, Location>> locate(
+    Cluster& cluster, std::span<const TopicView> topics, ResetTarget target,
+    wire::Isolation isolation = wire::Isolation::read_uncommitted);
 
 // Changes nothing. With no topics it covers the partitions that the group has offsets for; with
 // some, the group need not exist yet. Fails with non_empty_group while the group has members.

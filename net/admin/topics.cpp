@@ -57,6 +57,19 @@ void add_offsets(Cluster& cluster, std::span<TopicView> topics) {
   }
 }
 
+Result<TopicView> narrow(TopicView topic, const std::vector<std::int32_t>& partitions) {
+  if (partitions.empty()) return topic;
+  for (const std::int32_t index : partitions) {
+    if (std::ranges::count(topic.partitions, index, &PartitionView::index) > 0) continue;
+    return fail(ErrorCode::unknown_topic_or_partition, "topic {} has no partition {}: it has {}",
+                quote(topic.name), index, topic.partitions.size());
+  }
+  std::erase_if(topic.partitions, [&](const PartitionView& one) {
+    return std::ranges::count(partitions, one.index) == 0;
+  });
+  return topic;
+}
+
 }  // namespace
 
 std::int64_t TopicView::offsets() const {
@@ -85,6 +98,16 @@ Result<TopicView> find_topic(Cluster& cluster, const std::string& name) {
     return fail(told.code(), "there is no topic {}", quote(name));
   }
   return fail(told.code(), "topic {}: {}", quote(name), told.error().message);
+}
+
+Result<std::vector<TopicView>> find_topics(Cluster& cluster,
+                                           const std::vector<TopicChoice>& chosen) {
+  std::vector<TopicView> topics;
+  for (const auto& [name, partitions] : chosen) {
+    TopicView whole = TRY(find_topic(cluster, name));
+    topics.push_back(TRY(narrow(std::move(whole), partitions)));
+  }
+  return topics;
 }
 
 Result<std::vector<TopicView>> describe_topics(Cluster& cluster) {
@@ -122,19 +145,6 @@ ListedOffsets list_offsets(Cluster& cluster, std::span<const TopicView> topics, 
   }
   askers.join();
   return listed;
-}
-
-Result<TopicView> narrow(TopicView topic, const std::vector<std::int32_t>& partitions) {
-  if (partitions.empty()) return topic;
-  for (const std::int32_t index : partitions) {
-    if (std::ranges::count(topic.partitions, index, &PartitionView::index) > 0) continue;
-    return fail(ErrorCode::unknown_topic_or_partition, "topic {} has no partition {}: it has {}",
-                quote(topic.name), index, topic.partitions.size());
-  }
-  std::erase_if(topic.partitions, [&](const PartitionView& one) {
-    return std::ranges::count(partitions, one.index) == 0;
-  });
-  return topic;
 }
 
 }  // namespace reprise::admin

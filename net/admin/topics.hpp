@@ -33,10 +33,18 @@ struct TopicView {
   std::int64_t offsets() const;
 };
 
-// These two leave the offsets unknown. All that we may describe, by name, internal ones included.
+struct TopicChoice {
+  std::string name;
+  std::vector<std::int32_t> partitions;  // Empty is all.
+};
+
+// These three leave the offsets unknown. All that we may describe, by name, internal ones included.
 Result<std::vector<TopicView>> list_topics(Cluster& cluster);
 // Fails with unknown_topic_or_partition if there is none.
 Result<TopicView> find_topic(Cluster& cluster, const std::string& name);
+// With only the chosen partitions, for a request each.
+Result<std::vector<TopicView>> find_topics(Cluster& cluster,
+                                           const std::vector<TopicChoice>& chosen);
 
 // The same with offsets, for two more requests to each leader.
 Result<std::vector<TopicView>> describe_topics(Cluster& cluster);
@@ -48,8 +56,5 @@ using ListedOffsets = std::map<TopicPartition, Result<Offset>>;
 // also be one of the questions in wire::ListOffsetsRequest.
 ListedOffsets list_offsets(Cluster& cluster, std::span<const TopicView> topics, Timestamp time,
                            wire::Isolation isolation = wire::Isolation::read_uncommitted);
-
-// Leaves only those partitions, or all if the list is empty. Fails if the topic lacks one.
-Result<TopicView> narrow(TopicView topic, const std::vector<std::int32_t>& partitions);
 
 }  // namespace reprise::admin
