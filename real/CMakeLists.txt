@@ -1,7 +1,8 @@
 reprise_library(runtime core_fiber OpenSSL::Crypto spdlog::spdlog Threads::Threads)
 reprise_library(client real_runtime net_api)
 reprise_library(bridge real_runtime sim_scenario nlohmann_json::nlohmann_json)
-reprise_library(cli real_bridge net_node sim_inquiry nlohmann_json::nlohmann_json)
+reprise_library(commands real_bridge net_admin core_access core_log)
+reprise_library(cli real_commands net_node sim_inquiry nlohmann_json::nlohmann_json)
 
 # main.cpp, with the slow CLI11 in it, belongs to the program alone.
 get_target_property(cli_sources real_cli SOURCES)
@@ -18,6 +19,6 @@ if(PROJECT_IS_TOP_LEVEL AND NOT REPRISE_SANITIZE)
 endif()
 set_target_properties(reprise PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(NOT PROJECT_IS_TOP_LEVEL)
-  set_target_properties(reprise real_cli real_bridge sim_inquiry sim_shrink
+  set_target_properties(reprise real_cli real_commands real_bridge sim_inquiry sim_shrink
                         PROPERTIES EXCLUDE_FROM_ALL TRUE)
 endif()

@@ -11,4 +11,10 @@ int give_up(int status, std::string_view reason) {
   return status;
 }
 
+int exit_status_of(const Result<void>& outcome) {
+  if (outcome) return exit_fine;
+  const bool is_bad_input = outcome.code() == ErrorCode::invalid_config;
+  return give_up(is_bad_input ? exit_bad_input : exit_failed, outcome.error().message);
+}
+
 }  // namespace reprise::cli

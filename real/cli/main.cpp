@@ -1,5 +1,5 @@
 // The command line. CLI11 is slow to compile, so only this file knows it: each command is a struct
-// of options and a function, in a file of its own.
+// of options and a function, in a file of its own. Those of real/commands describe themselves.
 #include <algorithm>
 #include <cstdio>
 #include <exception>
@@ -17,6 +17,7 @@
 #include "real/cli/serve.hpp"
 #include "real/cli/settings_reference.hpp"
 #include "real/cli/sim_commands.hpp"
+#include "real/commands/commands.hpp"
 
 namespace reprise::cli {
 namespace {
@@ -24,6 +25,8 @@ namespace {
 constexpr const char* program_examples = R"(Examples:
   reprise serve
   reprise serve server.properties
+  reprise topic create orders --partitions 6
+  reprise consume orders --until-end
   reprise sim run chaos --seeds 1..1000
 
 Exit status: 0 fine; 1 a guarantee was broken or the operation failed; 2 bad usage, settings or
@@ -86,9 +89,11 @@ class CommandLine {
     program_.set_version_flag("--version", version);
     program_.require_subcommand(0, 1);
     add_serve();
-    add_cluster();
+    for (const Command& command : operator_commands()) add_described(program_, command);
+    add_cluster_recover();
     add_settings();
     add_sim();
+    add_described(program_, completion_command([this] { return outline_of(program_); }));
   }
 
   int run(int argc, char** argv) {
@@ -120,8 +125,8 @@ class CommandLine {
     return static_cast<int>(mark - words.begin());
   }
 
-  static CLI::App& add_command(CLI::App& parent, const char* name, const char* summary,
-                               const char* examples) {
+  static CLI::App& add_command(CLI::App& parent, const std::string& name,
+                               const std::string& summary, const std::string& examples) {
     CLI::App& command = *parent.add_subcommand(name, summary);
     command.footer(examples);
     command.set_version_flag("--version", version);
@@ -132,6 +137,49 @@ class CommandLine {
   static CLI::Option* add_repeated(CLI::App& command, const char* names,
                                    std::vector<std::string>& values, const char* meaning) {
     return command.add_option(names, values, meaning)->allow_extra_args(false);
+  }
+
+  void add_described(CLI::App& parent, const Command& described) {
+    CLI::App& command =
+        add_command(parent, described.name, described.summary, footer_of(described));
+    command.require_subcommand(0, 1);
+    for (const Command& child : described.children) add_described(command, child);
+    if (!described.run) return;
+    for (const Option& option : described.options) add_described(command, option);
+    actions_[&command] = [&command, described] {
+      Arguments::Values values;
+      for (const Option& option : described.options) {
+        values[option.key()] = command.get_option(option.key())->results();
+      }
+      return exit_status_of(described.run(Arguments{values}));
+    };
+  }
+
+  static void add_described(CLI::App& command, const Option& described) {
+    if (described.value_name.empty()) {
+      command.add_flag(described.names, described.meaning)->disable_flag_override();
+      return;
+    }
+    const Occurs occurs = described.occurs;
+    CLI::Option& option =
+        *command.add_option(described.names, CLI::callback_t{}, described.meaning);
+    option.type_name(described.value_name);
+    option.required(occurs == Occurs::once || occurs == Occurs::at_least_once);
+    if (occurs == Occurs::any_times || occurs == Occurs::at_least_once) {
+      option.expected(1, -1)->allow_extra_args(described.is_positional());
+    }
+  }
+
+  static Command outline_of(const CLI::App& command) {
+    Command outline{command.get_name(), command.get_description()};
+    for (const CLI::Option* option : command.get_options()) {
+      const std::string value_name = option->get_items_expected_max() > 0 ? "VALUE" : "";
+      outline.options.push_back({option->get_name(), value_name, option->get_description()});
+    }
+    for (const CLI::App* child : command.get_subcommands({})) {
+      outline.children.push_back(outline_of(*child));
+    }
+    return outline;
   }
 
   static void add_node_options(CLI::App& command, NodeOptions& options) {
@@ -153,8 +201,8 @@ class CommandLine {
     };
   }
 
-  void add_cluster() {
-    CLI::App& cluster = add_command(program_, "cluster", "Operate a cluster", recover_examples);
+  void add_cluster_recover() {
+    CLI::App& cluster = *program_.get_subcommand("cluster");
     CLI::App& recover = add_command(cluster, "recover", "Make a stopped controller the only voter",
                                     recover_examples);
     add_node_options(recover, recover_);

@@ -1,4 +1,4 @@
-// The three places that a broker's settings come from, weakest first.
+// The places that a broker's settings come from, weakest first: its file, and these two.
 #pragma once
 
 #include <span>
@@ -6,10 +6,9 @@
 #include <vector>
 
 #include "core/base/settings.hpp"
+#include "real/commands/settings_file.hpp"
 
 namespace reprise::cli {
-
-Result<std::vector<SettingAssignment>> settings_from_file(const std::string& path);
 
 // Only the KAFKA_* variables that name a broker setting: scripts and Kubernetes set many others.
 std::vector<SettingAssignment> settings_from_environment();

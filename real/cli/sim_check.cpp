@@ -4,11 +4,11 @@
 
 #include "real/cli/exit_status.hpp"
 #include "real/cli/output_files.hpp"
-#include "real/cli/progress_line.hpp"
 #include "real/cli/setting_sources.hpp"
 #include "real/cli/sim_commands.hpp"
 #include "real/cli/sim_flags.hpp"
 #include "real/cli/sim_workers.hpp"
+#include "real/commands/progress_line.hpp"
 #include "sim/inquiry/answer_report.hpp"
 
 namespace reprise::cli {

@@ -4,9 +4,9 @@
 #include "core/base/text.hpp"
 #include "real/cli/exit_status.hpp"
 #include "real/cli/output_files.hpp"
-#include "real/cli/progress_line.hpp"
 #include "real/cli/sim_request.hpp"
 #include "real/cli/sim_workers.hpp"
+#include "real/commands/progress_line.hpp"
 #include "sim/shrink/write_up.hpp"
 
 namespace reprise::cli {

@@ -5,6 +5,11 @@ add_dependencies(test_real_cli reprise)
 target_compile_definitions(test_real_cli PRIVATE REPRISE_PROGRAM="$<TARGET_FILE:reprise>"
                                                  REPRISE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+reprise_test(commands real_commands test_process)
+add_dependencies(test_real_commands reprise)
+target_compile_definitions(test_real_commands PRIVATE REPRISE_PROGRAM="$<TARGET_FILE:reprise>"
+                                                      REPRISE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
 # With REPRISE_TEST_SERVERS set, it tests the client against those brokers instead.
 reprise_test(client Reprise::client test_process nlohmann_json::nlohmann_json)
 add_dependencies(test_real_client reprise)

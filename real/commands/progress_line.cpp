@@ -1,4 +1,4 @@
-#include "real/cli/progress_line.hpp"
+#include "real/commands/progress_line.hpp"
 
 #include <algorithm>
 #include <cstdio>
