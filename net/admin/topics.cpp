@@ -57,19 +57,6 @@ void add_offsets(Cluster& cluster, std::span<TopicView> topics) {
   }
 }
 
-Result<TopicView> narrow(TopicView topic, const std::vector<std::int32_t>& partitions) {
-  if (partitions.empty()) return topic;
-  for (const std::int32_t index : partitions) {
-    if (std::ranges::count(topic.partitions, index, &PartitionView::index) > 0) continue;
-    return fail(ErrorCode::unknown_topic_or_partition, "topic {} has no partition {}: it has {}",
-                quote(topic.name), index, topic.partitions.size());
-  }
-  std::erase_if(topic.partitions, [&](const PartitionView& one) {
-    return std::ranges::count(partitions, one.index) == 0;
-  });
-  return topic;
-}
-
 }  // namespace
 
 std::int64_t TopicView::offsets() const {
@@ -145,6 +132,19 @@ ListedOffsets list_offsets(Cluster& cluster, std::span<const TopicView> topics, 
   }
   askers.join();
   return listed;
+}
+
+Result<TopicView> narrow(TopicView topic, const std::vector<std::int32_t>& partitions) {
+  if (partitions.empty()) return topic;
+  for (const std::int32_t index : partitions) {
+    if (std::ranges::count(topic.partitions, index, &PartitionView::index) > 0) continue;
+    return fail(ErrorCode::unknown_topic_or_partition, "topic {} has no partition {}: it has {}",
+                quote(topic.name), index, topic.partitions.size());
+  }
+  std::erase_if(topic.partitions, [&](const PartitionView& one) {
+    return std::ranges::count(partitions, one.index) == 0;
+  });
+  return topic;
 }
 
 }  // namespace reprise::admin

@@ -57,4 +57,7 @@ using ListedOffsets = std::map<TopicPartition, Result<Offset>>;
 ListedOffsets list_offsets(Cluster& cluster, std::span<const TopicView> topics, Timestamp time,
                            wire::Isolation isolation = wire::Isolation::read_uncommitted);
 
+// Leaves only those partitions, or all if the list is empty. Fails if the topic lacks one.
+Result<TopicView> narrow(TopicView topic, const std::vector<std::int32_t>& partitions);
+
 }  // namespace reprise::admin
