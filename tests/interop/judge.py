@@ -11,6 +11,7 @@ from interop.batches import read_batches
 from interop.masks import Masks
 from interop.wire import CLOSED, Connection
 from peer.process import wait_until
+from peer.questions import HOST
 
 UNKNOWN_TOPIC_ID = "dW5rbm93bi10b3BpYy1pZA"
 
@@ -47,8 +48,8 @@ class Side:
         self.topic = topic
         self.topic_id = UNKNOWN_TOPIC_ID
         self.masks = Masks()
-        # Each API and version that has been called.
-        self.sent = set()
+        # The latest request of each API and version that has been called.
+        self.sent = {}
         self._wire = wire
 
     def call(self, api, version=None, **request):
@@ -57,7 +58,7 @@ class Side:
     def begin(self, api, version=None, **request):
         """Sends a request that the broker may hold. Returns a function that awaits the response."""
         version = self.versions[api][-1] if version is None else version
-        self.sent.add((api, version))
+        self.sent[api, version] = request
         connection = self.connect()
         connection.send(api, version, request)
 
@@ -80,8 +81,8 @@ class Side:
         wait_until(is_answered, f"{self.broker.name} answers {api}", timeout=60)
         return responses[-1]
 
-    def connect(self):
-        return Connection(self._wire, self.broker)
+    def connect(self, source=HOST):
+        return Connection(self._wire, self.broker, source)
 
     def await_groups(self):
         """Until the group coordinator serves. A judged broker has one partition for all groups."""

@@ -4,6 +4,7 @@ import pytest
 
 from interop.batches import batch
 from interop.calls import CALLS
+from interop.calls.access import ALWAYS_REFUSED
 from interop.judge import errors_in
 from interop.wire import CLOSED, at_version
 
@@ -45,12 +46,12 @@ def at_every_version(judge, api, call):
         return {version: call(side, version) for version in served}
 
     answers = judge.agrees(script)
-    assert {(api, version) for version in served} <= judge.reprise.sent
+    assert {(api, version) for version in served} <= judge.reprise.sent.keys()
     assert CLOSED not in answers.values()
     return answers
 
 
-@pytest.mark.parametrize("api", sorted(CALLS))
+@pytest.mark.parametrize("api", sorted(CALLS.keys() - ALWAYS_REFUSED.keys()))
 def test_a_sound_request_at_every_version(judge, api):
     sound, _ = CALLS[api]
     assert set(errors_in(at_every_version(judge, api, sound))) <= NO_FAULT

@@ -54,9 +54,9 @@ class Wire:
 class Connection:
     """Takes any number of requests, and gives their responses in order."""
 
-    def __init__(self, wire, broker):
+    def __init__(self, wire, broker, source=HOST):
         self._wire = wire
-        self._socket = socket.create_connection((HOST, broker.port), timeout=60)
+        self._socket = socket.create_connection((HOST, broker.port), timeout=60, source_address=(source, 0))
         self._input = self._socket.makefile("rb")
         self._correlation_ids = itertools.count(7)
         self._unanswered = []

@@ -3,6 +3,6 @@
 Each is a function of a side and a version. The side's topic exists, and holds one batch.
 """
 
-from interop.calls import admin, data, groups, transactions
+from interop.calls import access, admin, data, groups, transactions
 
-CALLS = admin.CALLS | data.CALLS | groups.CALLS | transactions.CALLS
+CALLS = access.CALLS | admin.CALLS | data.CALLS | groups.CALLS | transactions.CALLS
