@@ -56,8 +56,8 @@ Request to_request(beast::request<beast::string_body> message) {
           .body = std::move(message.body()),
           .host = std::string{message[beast::field::host]},
           .origin = std::string{message[beast::field::origin]},
+          .fetch_site = std::string{message["Sec-Fetch-Site"]},
           .cookies = std::string{message[beast::field::cookie]},
-          .authorization = std::string{message[beast::field::authorization]},
           .content_type = std::string{message[beast::field::content_type]}};
 }
 

@@ -1,5 +1,4 @@
-// HTTP/1.1 over our Network, for probes and small documents: a whole request in, a whole response
-// out.
+// HTTP/1.1 over our Network, for probes and the console: a whole request in, a whole response out.
 #pragma once
 
 #include <chrono>
@@ -16,10 +15,10 @@ struct Request {
   std::string path;    // As it was sent: not percent-decoded.
   std::string query;   // What follows the '?'.
   std::string body;
-  std::string host;  // These two headers tell whether a web page has sent it.
+  std::string host;  // These three headers tell which web page has sent it, if any.
   std::string origin;
+  std::string fetch_site;
   std::string cookies;
-  std::string authorization;
   std::string content_type;
 };
 
