@@ -6,5 +6,6 @@ target_include_directories(net_api PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOUR
 reprise_library(peer net_wire core_peer)
 reprise_library(kafka net_peer core_broker)
 reprise_library(http core_env)
+reprise_library(console net_admin net_http core_access nlohmann_json::nlohmann_json)
 reprise_library(metrics core_broker)
 reprise_library(node net_kafka net_http net_metrics)

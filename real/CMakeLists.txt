@@ -1,6 +1,9 @@
 reprise_library(runtime core_fiber OpenSSL::Crypto spdlog::spdlog Threads::Threads)
 reprise_library(client real_runtime net_api)
-reprise_library(bridge real_runtime sim_scenario nlohmann_json::nlohmann_json)
+reprise_library(console net_console)
+embed_files(console_files.inc FILENAME console/*.html console/*.css console/*.js console/*.svg)
+target_include_directories(real_console PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+reprise_library(bridge real_console real_runtime sim_scenario nlohmann_json::nlohmann_json)
 reprise_library(commands real_bridge net_admin core_access core_log)
 reprise_library(cli real_commands net_node sim_inquiry nlohmann_json::nlohmann_json)
 
@@ -20,5 +23,5 @@ endif()
 set_target_properties(reprise PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(NOT PROJECT_IS_TOP_LEVEL)
   set_target_properties(reprise real_cli real_commands real_bridge sim_inquiry sim_shrink
-                        PROPERTIES EXCLUDE_FROM_ALL TRUE)
+                        real_console net_console PROPERTIES EXCLUDE_FROM_ALL TRUE)
 endif()

@@ -66,7 +66,11 @@ class Node {
   }
 
   void serve_http() {
-    http::serve(env_, *listeners_.http, [this](const http::Request& request) {
+    const bool has_console = settings_.serves_console && hooks_.open_console;
+    const http::Handler console = has_console ? hooks_.open_console(settings_) : nullptr;
+    http::serve(env_, *listeners_.http, [&](const http::Request& request) {
+      const bool is_probe = request.path.starts_with("/health") || request.path == "/metrics";
+      if (console && !is_probe) return console(request);
       return health_.answer(request,
                             {broker_ ? broker_->readiness() : trouble_, conversations_.size()});
     });

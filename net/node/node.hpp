@@ -6,6 +6,7 @@
 
 #include "core/broker/broker_settings.hpp"
 #include "core/env/env.hpp"
+#include "net/http/server.hpp"
 
 namespace reprise {
 
@@ -27,6 +28,8 @@ struct NodeHooks {
   std::function<void(const Broker*)> on_broker;
   // The data folder is locked, and is this node's. From now on it outlives a failing disk.
   std::function<void()> on_claim;
+  // Makes what answers all HTTP but probes and /metrics, once the listeners are bound.
+  std::function<http::Handler(const BrokerSettings&)> open_console;
 };
 
 // Runs one node, in either world: binds its listeners, recovers its data folder, joins its cluster

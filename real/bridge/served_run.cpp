@@ -7,6 +7,7 @@
 #include "core/env/wait.hpp"
 #include "real/bridge/relay.hpp"
 #include "real/bridge/sim_routes.hpp"
+#include "real/console/files.hpp"
 #include "real/runtime/runtime.hpp"
 
 namespace reprise::bridge {
@@ -101,7 +102,12 @@ class ServedRun {
     }
     Scope others{env};
     if (!options_.command) others.spawn([this] { await_stop_signal(); });
+    const http::Handler console =
+        console::open(env, {.entrance = console::open_entrance(doors_.addresses()),
+                            .files = console::embedded_files(),
+                            .is_simulated = true});
     http::serve(env, *doors_.http, [&](const http::Request& request) {
+      if (!request.path.starts_with("/api/v1/sim/")) return console(request);
       pacer_->catch_up();
       return answer_sim_route(env, request, stage_, scenario_);
     });

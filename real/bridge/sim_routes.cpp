@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/env/wait.hpp"
+#include "net/http/guard.hpp"
 #include "sim/scenario/words.hpp"
 
 namespace reprise::bridge {
@@ -20,12 +21,6 @@ http::Response with_json(unsigned status, const Json& json) {
 
 http::Response refusal(unsigned status, std::string_view reason) {
   return with_json(status, {{"error", reason}});
-}
-
-// Any web page can have a browser call a loopback port.
-bool is_from_a_page(const http::Request& request) {
-  const std::string host = request.host.substr(0, request.host.rfind(':'));
-  return !request.origin.empty() || (!host.empty() && host != "127.0.0.1" && host != "localhost");
 }
 
 Result<sim::Value> value_of(const Json& json, const std::string& key, int depth) {
@@ -147,7 +142,9 @@ void await_next_instant(const Env& env, sim::World& world) {
 
 http::Response answer_sim_route(const Env& env, const http::Request& request, sim::Stage& stage,
                                 const sim::Scenario& scenario) {
-  if (is_from_a_page(request)) return refusal(403, "this is for programs on this machine");
+  if (!http::is_for_our_host(request, {}) || http::is_from_foreign_page(request)) {
+    return refusal(403, "this is for the console, and for programs on this machine");
+  }
   const bool is_state = request.path == "/api/v1/sim/state";
   const bool is_fault = request.path == "/api/v1/sim/faults";
   if (!is_state && !is_fault && request.path != "/api/v1/sim/heal") {

@@ -10,6 +10,7 @@
 #include "core/broker/given_settings.hpp"
 #include "net/node/node.hpp"
 #include "real/cli/exit_status.hpp"
+#include "real/console/files.hpp"
 #include "real/runtime/runtime.hpp"
 
 namespace reprise::cli {
@@ -70,7 +71,12 @@ Result<void> run_until_stopped(const LoadedSettings& loaded, const ServeOptions&
     const auto tell_ready = [&](const NodeAddresses& addresses) {
       if (options.json) print_ready_line(loaded.settings.node_id, addresses);
     };
-    outcome = run_node(env, loaded.settings, {await_signal, tell_ready});
+    const auto open_console = [&](const BrokerSettings& bound) {
+      return console::open(env, console::options_for(bound, console::embedded_files()));
+    };
+    const NodeHooks hooks{
+        .await_stop = await_signal, .on_ready = tell_ready, .open_console = open_console};
+    outcome = run_node(env, loaded.settings, hooks);
     if (!outcome && loaded.settings.logging_format == "json") {
       env.log.error("{}", outcome.error().message);
     }

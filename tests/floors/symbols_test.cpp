@@ -71,6 +71,13 @@ constexpr const char* pure_functions[] = {
     "strerror_r",
     "strncpy",
     "vsnprintf",
+    // The numbers of nlohmann's JSON. Nothing in the program leaves the "C" locale.
+    "__errno_location",
+    "localeconv",
+    "snprintf",
+    "strtod",
+    "strtoll",
+    "strtoull",
     // Formatting, checksums and codecs.
     "*fmt::v*::vformat*",
     "*fmt::v*::detail::*",
