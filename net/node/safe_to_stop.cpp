@@ -75,12 +75,14 @@ Result<void> judge_stop(const Broker& broker, const QuorumDescription& quorum,
   return fail(ErrorCode::not_enough_replicas, "{}", fmt::join(risks, "; "));
 }
 
-// The best that waiting could bring.
+// The best that waiting could bring. A voter whose broker is down is not waited for.
 Attendance full_attendance(const Broker& broker, const QuorumDescription& quorum) {
   const NodeId self = broker.settings().node_id;
   Attendance attendance;
   for (const CopyDescription& voter : quorum.voters) {
-    if (voter.who.node != self) ++attendance.voters;
+    const BrokerImage* its_broker = broker.image().broker(voter.who.node);
+    const bool is_down = its_broker != nullptr && !its_broker->is_live();
+    if (voter.who.node != self && !is_down) ++attendance.voters;
   }
   for (const auto& [id, other] : broker.image().brokers()) {
     if (id != self) attendance.nodes.push_back(id);
