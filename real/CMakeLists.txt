@@ -1,4 +1,4 @@
-reprise_library(runtime core_fiber OpenSSL::Crypto spdlog::spdlog Threads::Threads)
+reprise_library(runtime core_fiber OpenSSL::SSL spdlog::spdlog Threads::Threads)
 reprise_library(client real_runtime net_api)
 reprise_library(console net_console)
 embed_files(console_files.inc FILENAME console/*.html console/*.css console/*.js console/*.svg)

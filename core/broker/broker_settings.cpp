@@ -4,12 +4,14 @@
 
 #include <fmt/format.h>
 
+#include "core/access/tls_settings.hpp"
 #include "core/base/nearest_name.hpp"
 #include "core/base/text.hpp"
 #include "core/broker/given_settings.hpp"
 #include "core/broker/ignored_settings.hpp"
 #include "core/broker/listener_settings.hpp"
 #include "core/broker/quorum_settings.hpp"
+#include "core/broker/security_settings.hpp"
 #include "core/metadata/topic_settings.hpp"
 
 namespace reprise {
@@ -24,6 +26,8 @@ void for_each_fixed_setting(const auto& visit) {
   visit_all(declared_txn_settings());
   visit_all(declared_cleaner_settings());
   visit_all(declared_access_settings());
+  visit_all(declared_security_settings());
+  visit_all(declared_tls_settings());
 }
 
 // For each declared setting, the broker names that it has, strongest first.
@@ -89,14 +93,6 @@ Result<void> require_one_folder(const GivenSettings& given) {
                       count);
 }
 
-// To ignore these would leave open what the operator believes is closed.
-Result<void> refuse_missing_security(const GivenSettings& given) {
-  constexpr std::string_view key = "security.inter.broker.protocol";
-  if (!given.has(key) || lower_case(given.text(key)) == "plaintext") return {};
-  return given.refuse(key, "cannot be {}, as TLS and SASL are not built yet: use PLAINTEXT",
-                      quote(given.text(key)));
-}
-
 Result<BrokerSettings> read_broker_settings(const GivenSettings& given) {
   TRY(check_each_value(given));
   TRY(require_one_node_id(given));
@@ -107,11 +103,11 @@ Result<BrokerSettings> read_broker_settings(const GivenSettings& given) {
   settings.cleaner = TRY(read_settings(declared_cleaner_settings(), given.values()));
   settings.access = TRY(read_access(given));
   settings.listeners = TRY(read_listeners(given));
-  settings.http_listener = TRY(read_http_listener(given));
+  TRY(read_http_listener(given, settings));
   settings.values = given.values();
-  TRY(refuse_missing_security(given));
   TRY(read_place_in_cluster(given, settings));
   settings.inter_broker_listener = TRY(read_inter_broker_listener(given, settings.listeners));
+  TRY(read_security(given, settings));
   return settings;
 }
 
@@ -120,7 +116,8 @@ void note_ignored(const GivenSettings& given, IgnoredBecause reason, std::string
                   std::vector<std::string>& notices) {
   std::vector<std::string> keys;
   for (const auto& [key, value] : given.values()) {
-    if (find_ignored_setting(key) == reason) keys.push_back(printable(key));
+    if (find_ignored_setting(key) != reason || find_listener_override(key)) continue;
+    keys.push_back(printable(key));
   }
   if (!keys.empty()) notices.push_back(fmt::format("{}: {}", words, fmt::join(keys, ", ")));
 }
@@ -175,6 +172,11 @@ bool has_foreign_syntax(std::string_view value) {
   return value.starts_with('"') || value.starts_with('\'') || holds(" #") || holds("${");
 }
 
+bool may_be_shown(std::string_view key) {
+  const std::optional<Setting> setting = find_broker_setting(key);
+  return setting && setting->type != SettingType::password;
+}
+
 // With these the wrong way round, a node that is well is taken for one that has failed.
 void warn_of_short_timeouts(const GivenSettings& given, std::vector<std::string>& warnings) {
   constexpr std::pair<std::string_view, std::string_view> pauses_and_timeouts[] = {
@@ -189,19 +191,21 @@ void warn_of_short_timeouts(const GivenSettings& given, std::vector<std::string>
   }
 }
 
-std::vector<std::string> warnings_about(const GivenSettings& given) {
+std::vector<std::string> warnings_about(const GivenSettings& given,
+                                        const BrokerSettings& settings) {
   std::vector<std::string> warnings;
   for (const auto& [key, value] : given.values()) {
     if (!is_broker_setting(key)) {
       warnings.push_back(fmt::format("{}: unknown setting {} is ignored{}", given.origin_of(key),
                                      quote(key), suggest_broker_setting(key)));
-    } else if (find_broker_setting(key) && has_foreign_syntax(value)) {
+    } else if (may_be_shown(key) && has_foreign_syntax(value)) {
       warnings.push_back(
           given.about(key, "is {} to the letter: quotes, # and ${{...}} mean nothing in a value",
                       quote(value)));
     }
   }
   warn_of_short_timeouts(given, warnings);
+  warn_of_security(given, settings, warnings);
   return warnings;
 }
 
@@ -210,7 +214,7 @@ std::vector<std::string> warnings_about(const GivenSettings& given) {
 Result<LoadedSettings> load_broker_settings(std::span<const SettingAssignment> assignments) {
   const GivenSettings given{assignments};
   const BrokerSettings settings = TRY(read_broker_settings(given));
-  return LoadedSettings{settings, notices_about(given), warnings_about(given)};
+  return LoadedSettings{settings, notices_about(given), warnings_about(given, settings)};
 }
 
 std::vector<Setting> fixed_broker_settings() {
@@ -228,6 +232,7 @@ std::optional<Setting> find_broker_setting(std::string_view name) {
       if (alias.name == name) found = setting.known_as(alias);
     }
   });
+  if (!found) found = find_listener_override(name);
   return found ? found : find_dynamic_broker_setting(name);
 }
 

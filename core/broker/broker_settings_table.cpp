@@ -139,7 +139,8 @@ constexpr Declared<BrokerSettings> broker_table[] = {
      {.name = "http.listener",
       .type = SettingType::string,
       .fallback = "127.0.0.1:9644",
-      .meaning = "Where health checks are served, as HOST:PORT. Empty turns HTTP off."}},
+      .meaning = "Where health checks are served, as HOST:PORT or https://HOST:PORT. Empty turns "
+                 "HTTP off."}},
     {nullptr,
      {.name = "inter.broker.listener.name",
       .type = SettingType::string,
@@ -154,8 +155,8 @@ constexpr Declared<BrokerSettings> broker_table[] = {
     {nullptr,
      {.name = "listener.security.protocol.map",
       .type = SettingType::list,
-      .meaning = "The protocol of each listener, as NAME:PROTOCOL, unless its name is one. For "
-                 "now, a listener in use must be PLAINTEXT."}},
+      .meaning = "The protocol of each listener, as NAME:PROTOCOL, unless its name is one: "
+                 "PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL."}},
     {nullptr,
      {.name = "listeners",
       .type = SettingType::list,

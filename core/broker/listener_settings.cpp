@@ -10,6 +10,8 @@ namespace {
 constexpr std::string_view listeners_key = "listeners";
 constexpr std::string_view advertised_key = "advertised.listeners";
 constexpr std::string_view protocols_key = "listener.security.protocol.map";
+constexpr std::string_view inter_broker_name_key = "inter.broker.listener.name";
+constexpr std::string_view inter_broker_protocol_key = "security.inter.broker.protocol";
 
 std::string in_capitals(std::string_view text) {
   std::string upper{trimmed(text)};
@@ -22,10 +24,6 @@ std::string in_capitals(std::string_view text) {
 bool is_made_of_letters_digits_and(std::string_view others, std::string_view text) {
   const std::string allowed = fmt::format("abcdefghijklmnopqrstuvwxyz0123456789{}", others);
   return lower_case(text).find_first_not_of(allowed) == std::string::npos;
-}
-
-bool is_security_protocol(std::string_view name) {
-  return name == "PLAINTEXT" || name == "SSL" || name == "SASL_PLAINTEXT" || name == "SASL_SSL";
 }
 
 struct NamedAddress {
@@ -54,41 +52,41 @@ Result<std::vector<NamedAddress>> read_named_addresses(const GivenSettings& give
   return all;
 }
 
-Result<SettingValues> read_protocols(const GivenSettings& given) {
-  SettingValues protocols;
-  for (const std::string& item : given.items(protocols_key)) {
-    const std::size_t colon = item.find(':');
-    const std::string protocol = in_capitals(item.substr(colon + 1));
-    if (colon == std::string::npos || !is_security_protocol(protocol)) {
-      return given.refuse(protocols_key, "cannot hold {}: write NAME:PROTOCOL, such as {}",
-                          quote(item), "INTERNAL:PLAINTEXT");
-    }
-    protocols[in_capitals(item.substr(0, colon))] = protocol;
-  }
-  return protocols;
+bool is_controller_name(const GivenSettings& given, std::string_view name) {
+  return std::ranges::count(controller_listener_names(given), name) > 0;
 }
 
-Result<void> require_plaintext(const GivenSettings& given, const ListenerSettings& listener) {
-  const SettingValues protocols = TRY(read_protocols(given));
-  const auto mapped = protocols.find(listener.name);
-  const bool is_mapped = mapped != protocols.end();
-  const std::string& protocol = is_mapped ? mapped->second : listener.name;
-  if (protocol == "PLAINTEXT") return {};
-  if (is_security_protocol(protocol)) {
-    return given.refuse(is_mapped && protocol != listener.name ? protocols_key : listeners_key,
-                        "asks for {} on listener {}, but TLS and SASL are not built yet: remove "
-                        "it from listeners, or use PLAINTEXT if the network is trusted",
-                        protocol, listener.name);
-  }
-  if (listener.is_controller) return {};
+Result<SecurityProtocol> require_protocol(const GivenSettings& given,
+                                          const ListenerSettings& listener) {
+  if (const auto protocol = TRY(protocol_of(given, listener.name))) return *protocol;
+  if (listener.is_controller) return SecurityProtocol::plaintext;
   return given.refuse(listeners_key,
                       "gives {0} no security protocol: add {0}:PLAINTEXT to {1}, or if it is for "
                       "other nodes, add {0} to controller.listener.names",
                       listener.name, protocols_key);
 }
 
-bool is_controller_name(const GivenSettings& given, std::string_view name) {
-  return std::ranges::count(given.items("controller.listener.names"), name, in_capitals) > 0;
+// The listeners for clients that have the protocol that security.inter.broker.protocol asks for.
+Result<std::vector<std::string>> fit_for_brokers(const GivenSettings& given,
+                                                 const std::vector<ListenerSettings>& listeners) {
+  const std::string_view wanted = given.text(inter_broker_protocol_key);
+  const std::optional<SecurityProtocol> protocol = parse_security_protocol(wanted);
+  if (!wanted.empty() && !protocol) {
+    return given.refuse(inter_broker_protocol_key,
+                        "cannot be {}: use PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL",
+                        quote(wanted));
+  }
+  std::vector<std::string> names;
+  for (const ListenerSettings& listener : listeners) {
+    if (listener.is_controller || (protocol && listener.security.protocol != protocol)) continue;
+    names.push_back(listener.name);
+  }
+  if (!names.empty() || std::ranges::all_of(listeners, &ListenerSettings::is_controller)) {
+    return names;
+  }
+  return given.refuse(inter_broker_protocol_key,
+                      "cannot be {}, as no listener for clients has it: add one to listeners",
+                      wanted);
 }
 
 Result<void> apply_advertised(const GivenSettings& given, std::vector<ListenerSettings>& all) {
@@ -136,17 +134,45 @@ Result<std::vector<ListenerSettings>> read_listeners(const GivenSettings& given)
     }
     const Address advertised{is_every_interface(bind.host) ? "" : bind.host, bind.port};
     listeners.push_back({name, bind, advertised, is_controller_name(given, name)});
-    TRY(require_plaintext(given, listeners.back()));
+    listeners.back().security.protocol = TRY(require_protocol(given, listeners.back()));
   }
   TRY(apply_advertised(given, listeners));
   return listeners;
 }
 
-Result<std::optional<Address>> read_http_listener(const GivenSettings& given) {
+Result<std::optional<SecurityProtocol>> protocol_of(const GivenSettings& given,
+                                                    std::string_view listener) {
+  std::optional<SecurityProtocol> found = parse_security_protocol(listener);
+  for (const std::string& item : given.items(protocols_key)) {
+    const std::size_t colon = item.find(':');
+    const std::optional<SecurityProtocol> protocol =
+        parse_security_protocol(item.substr(colon + 1));
+    if (colon == std::string::npos || !protocol) {
+      return given.refuse(protocols_key, "cannot hold {}: write NAME:PROTOCOL, such as {}",
+                          quote(item), "INTERNAL:PLAINTEXT");
+    }
+    if (in_capitals(item.substr(0, colon)) == listener) found = protocol;
+  }
+  return found;
+}
+
+std::vector<std::string> controller_listener_names(const GivenSettings& given) {
+  return list_items(in_capitals(given.text("controller.listener.names")));
+}
+
+Result<void> read_http_listener(const GivenSettings& given, BrokerSettings& settings) {
   constexpr std::string_view key = "http.listener";
-  if (given.text(key).empty()) return std::nullopt;
-  if (std::optional<Address> address = parse_host_and_port(given.text(key))) return address;
-  return given.refuse(key, "cannot be {}: write HOST:PORT, or nothing to turn HTTP off",
+  std::string_view text = given.text(key);
+  if (text.empty()) return {};
+  if (text.starts_with("https://")) settings.http_security.protocol = SecurityProtocol::ssl;
+  if (text.starts_with("https://") || text.starts_with("http://")) {
+    text.remove_prefix(text.find("//") + 2);
+  }
+  settings.http_listener = parse_host_and_port(text);
+  if (settings.http_listener) return {};
+  return given.refuse(key,
+                      "cannot be {}: write HOST:PORT or https://HOST:PORT, or nothing to turn HTTP "
+                      "off",
                       quote(given.text(key)));
 }
 
@@ -157,18 +183,22 @@ bool is_advertised(const GivenSettings& given, const ListenerSettings& listener)
   return std::ranges::count(given.items(advertised_key), listener.name, name_of) > 0;
 }
 
+std::string wanted_inter_broker_listener(const GivenSettings& given) {
+  const std::string_view name = given.text(inter_broker_name_key);
+  return in_capitals(name.empty() ? given.text(inter_broker_protocol_key) : name);
+}
+
 Result<std::string> read_inter_broker_listener(const GivenSettings& given,
                                                const std::vector<ListenerSettings>& listeners) {
-  constexpr std::string_view key = "inter.broker.listener.name";
-  std::vector<std::string> names;
-  for (const ListenerSettings& listener : listeners) {
-    if (!listener.is_controller) names.push_back(listener.name);
-  }
+  const std::vector<std::string> names = TRY(fit_for_brokers(given, listeners));
   if (names.empty()) return std::string{};
-  std::string chosen = in_capitals(given.text(key));
-  if (chosen.empty()) return std::ranges::count(names, "PLAINTEXT") > 0 ? "PLAINTEXT" : names[0];
+  std::string chosen = wanted_inter_broker_listener(given);
+  if (chosen.empty()) chosen = "PLAINTEXT";
   if (std::ranges::count(names, chosen) > 0) return chosen;
-  return given.refuse(key, "names {}, which is no listener for clients: use {}", quote(chosen),
+  if (given.text(inter_broker_name_key).empty()) return names[0];
+  const bool is_narrowed = !given.text(inter_broker_protocol_key).empty();
+  return given.refuse(inter_broker_name_key, "names {}, which is no listener for clients{}: use {}",
+                      quote(chosen), is_narrowed ? " that has security.inter.broker.protocol" : "",
                       fmt::join(names, " or "));
 }
 

@@ -36,7 +36,7 @@ Result<void> Brokers::ask_around(const wire::MetadataRequest& request, bool need
     const Result<wire::MetadataResponse> response = call_at(address, request);
     --unanswered;
     answered.notify();
-    if (!response && !outcome) outcome = response.error();
+    if (!response && !outcome && is_retriable(outcome.code())) outcome = response.error();
     if (!response || is_content) return;
     outcome = {};
     const Comparison comparison = metadata_.apply(*response);
@@ -53,6 +53,8 @@ Result<void> Brokers::ask_around(const wire::MetadataRequest& request, bool need
     if (is_content) break;
   }
   wait(env_, answered, [&] { return outcome.ok() || unanswered == 0; });
+  refusal_.reset();
+  if (!outcome && !is_retriable(outcome.code())) refusal_ = outcome.error();
   return outcome;
 }
 
@@ -97,6 +99,8 @@ std::vector<Address> Brokers::informants() const {
 }
 
 Result<std::unique_ptr<Session>> Brokers::borrow(const Address& address) {
+  const Instant now = env_.clock.now();
+  std::erase_if(idle_, [&](const auto& entry) { return entry.second->is_stale_at(now); });
   const auto idle = idle_.lower_bound(address);
   if (idle == idle_.end() || idle->first != address) {
     return Session::open(env_, address, settings_);

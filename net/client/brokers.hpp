@@ -4,6 +4,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <utility>
 
 #include "core/env/env.hpp"
 #include "net/client/client_settings.hpp"
@@ -35,6 +36,11 @@ class Brokers {
   void turn_to_another();
   // The same, but not to this one, unless there is no other.
   void turn_away_from(const Address& suspect);
+
+  // Why the brokers would not let this client in when it last asked them all, if that was not for
+  // a passing reason.
+  const std::optional<Error>& refusal() const { return refusal_; }
+  std::optional<Error> take_refusal() { return std::exchange(refusal_, std::nullopt); }
 
   // A connection for the caller alone.
   Result<std::unique_ptr<Session>> open(NodeId broker);
@@ -77,6 +83,7 @@ class Brokers {
   Metadata metadata_;
   std::multimap<Address, std::unique_ptr<Session>> idle_;
   std::optional<Address> informant_;
+  std::optional<Error> refusal_;
 };
 
 }  // namespace reprise::client

@@ -5,27 +5,30 @@
 #include "core/base/nearest_name.hpp"
 #include "core/base/text.hpp"
 #include "net/client/client_settings_table.hpp"
+#include "net/client/login_settings.hpp"
 #include "net/client/partition_queue.hpp"
 
 namespace reprise::client {
 namespace {
 
 template <class Settings>
+std::vector<const Setting*> all_settings_with(std::span<const Declared<Settings>> own) {
+  std::vector<const Setting*> settings = login_settings();
+  for (const auto& declared : own) settings.push_back(&declared.setting);
+  for (const auto& declared : declared_client_settings()) settings.push_back(&declared.setting);
+  return settings;
+}
+
+template <class Settings>
 bool is_declared(std::span<const Declared<Settings>> own, std::string_view name) {
-  const auto has_name = [&](const auto& declared) { return declared.setting.name == name; };
-  return std::ranges::any_of(own, has_name) ||
-         std::ranges::any_of(declared_client_settings(), has_name);
+  return std::ranges::count(all_settings_with(own), name, &Setting::name) > 0;
 }
 
 template <class Settings>
 Result<void> check_setting(std::span<const Declared<Settings>> own, std::string_view name,
                            std::string_view value) {
-  std::vector<const Setting*> settings;
-  for (const auto& declared : own) settings.push_back(&declared.setting);
-  for (const auto& declared : declared_client_settings()) settings.push_back(&declared.setting);
-
   std::vector<std::string_view> known;
-  for (const Setting* setting : settings) {
+  for (const Setting* setting : all_settings_with(own)) {
     known.push_back(setting->name);
     if (setting->name != name) continue;
     TRY(parse_setting(*setting, value));
@@ -49,6 +52,7 @@ Result<Address> parse_server(std::string_view text) {
 
 Result<ClientSettings> read_client_settings(const SettingValues& values) {
   ClientSettings settings = TRY(read_settings(declared_client_settings(), values));
+  settings.login = TRY(read_login(values));
   for (const auto& [store, setting] : declared_client_settings()) {
     if (setting.name != "bootstrap.servers") continue;
     const std::optional<std::string> servers = TRY(value_of(setting, values));

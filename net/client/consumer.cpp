@@ -129,7 +129,7 @@ struct Consumer::Parts {
     std::optional<Error> error = fetcher.take_error();
     if (!error && offsets) error = offsets->take_error();
     if (!error && membership) error = membership->take_error();
-    return error;
+    return error ? error : brokers.take_refusal();
   }
 
   const Env& env;

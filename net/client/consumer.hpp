@@ -41,7 +41,8 @@ class Consumer {
 
   // Waits for records, and returns none if the time runs out. It retries whatever may pass. What
   // remains is a corrupt batch, a position that auto.offset.reset=none forbids it to mend, or a
-  // refusal by the group. After fenced_instance_id it is of no more use; after any other, poll on.
+  // refusal by the group or of its login. After fenced_instance_id it is of no more use; after any
+  // other, poll on.
   Result<std::vector<PolledRecords>> poll(Duration timeout);
 
   std::vector<TopicPartition> assignment() const;

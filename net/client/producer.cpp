@@ -111,11 +111,12 @@ Result<std::int32_t> Producer::await_partition_count(const std::string& topic, I
     accumulator_.want_metadata();
     wait_until(env_, accumulator_.progress, deadline, [&] {
       const ErrorCode code = brokers_.metadata().topic(topic).code();
-      return partition_counts_.contains(topic) || !is_retriable(code);
+      return partition_counts_.contains(topic) || !is_retriable(code) || brokers_.refusal();
     });
   }
   if (partition_counts_.contains(topic)) return partition_counts_.at(topic);
   topics_.erase(topic);
+  if (brokers_.refusal()) return *brokers_.refusal();
   return TRY(brokers_.metadata().topic(topic))->partitions();
 }
 
@@ -147,6 +148,7 @@ void Producer::keep_informed() {
     Result<void> outcome = refresh_metadata();
     if (outcome && needs_identity()) outcome = acquire_identity();
     if (!outcome) brokers_.turn_to_another();
+    if (brokers_.refusal()) accumulator_.progress.notify();
     accumulator_.sendable.notify();
 
     const bool satisfied = outcome && !lacks_a_route();

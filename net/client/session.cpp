@@ -2,18 +2,22 @@
 
 #include <algorithm>
 
+#include "net/login/dial.hpp"
+
 namespace reprise::client {
 
 Result<std::unique_ptr<Session>> Session::open(const Env& env, const Address& address,
                                                const ClientSettings& settings) {
   const Instant connected_by = env.clock.after(settings.connection_setup_timeout);
-  Result<wire::Channel> channel =
-      wire::Channel::connect(env, address, connected_by, settings.client_id);
+  const Result<login::Dialled> dialled =
+      login::dial(env, address, settings.login, settings.client_id, connected_by);
   // Callers go by is_retriable(), and a broker that refuses connections may be restarting.
-  if (channel.code() == ErrorCode::broker_not_available) {
-    return Error{ErrorCode::network_exception, channel.error().message};
+  if (dialled.code() == ErrorCode::broker_not_available) {
+    return Error{ErrorCode::network_exception, dialled.error().message};
   }
-  auto session = std::make_unique<Session>(TRY(std::move(channel)));
+  const auto [connection, lifetime] = TRY(dialled);
+  auto session = std::make_unique<Session>(wire::Channel{env, connection, settings.client_id});
+  if (lifetime.count() > 0) session->stale_at_ = env.clock.after(lifetime - lifetime / 4);
 
   // Every broker since Kafka 2.4 knows this version, so one question is enough.
   constexpr Version known_to_all = 3;

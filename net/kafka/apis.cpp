@@ -1,6 +1,7 @@
 #include "net/kafka/apis.hpp"
 
 #include "core/broker/meters.hpp"
+#include "net/kafka/doorman.hpp"
 #include "net/kafka/handlers.hpp"
 
 namespace reprise::kafka {
@@ -36,6 +37,7 @@ constexpr ServedApi api_table[] = {
     served<wire::SyncGroupRequest>,
     served<wire::DescribeGroupsRequest>,
     served<wire::ListGroupsRequest>,
+    served<wire::SaslHandshakeRequest>,
     served<wire::ApiVersionsRequest>,
     served<wire::CreateTopicsRequest>,
     served<wire::DeleteTopicsRequest>,
@@ -53,6 +55,7 @@ constexpr ServedApi api_table[] = {
     served<wire::DescribeConfigsRequest>,
     served<wire::AlterConfigsRequest>,
     served<wire::DescribeLogDirsRequest>,
+    served<wire::SaslAuthenticateRequest>,
     served<wire::CreatePartitionsRequest>,
     served<wire::DeleteGroupsRequest>,
     served<wire::ElectLeadersRequest>,

@@ -16,9 +16,17 @@ ClientLink::ClientLink(const Env& env, std::shared_ptr<Connection> connection,
                        const BrokerSettings& settings)
     : env_(env),
       connection_(std::move(connection)),
-      frames_(*connection_, static_cast<std::size_t>(settings.socket_request_max_bytes)),
+      max_request_bytes_(static_cast<std::size_t>(settings.socket_request_max_bytes)),
+      frames_(*connection_, max_request_bytes_),
       max_idle_(settings.connections_max_idle),
       idle_at_(env.clock.after(max_idle_)) {}
+
+void ClientLink::restrict_to(std::size_t max_frame_bytes, Instant deadline) {
+  frames_.set_limit(std::min(max_frame_bytes, max_request_bytes_));
+  deadline_ = deadline;
+  note_activity();
+  if (idle_at_ < alarm_at_) alarm_at_ = Instant::min();
+}
 
 Result<Bytes> ClientLink::receive() {
   if (work_since_pause_ >= bytes_between_pauses) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -21,17 +22,27 @@ class ClientLink {
   Result<Bytes> receive();
   Result<void> send(std::vector<Chunk> chunks);
 
+  Result<std::string> peer_subject() {
+    return await_until(env_, connection_->peer_subject(), idle_at_);
+  }
+
+  // For a client that has not said who it is.
+  void restrict_to(std::size_t max_frame_bytes, Instant deadline);
+  void lift_restriction() { restrict_to(max_request_bytes_, Instant::max()); }
+
   void close() { connection_->close(); }
 
  private:
   Result<void> wait_for_bytes();
-  void note_activity() { idle_at_ = env_.clock.after(max_idle_); }
+  void note_activity() { idle_at_ = std::min(env_.clock.after(max_idle_), deadline_); }
 
   const Env& env_;
   std::shared_ptr<Connection> connection_;
+  std::size_t max_request_bytes_;
   wire::FrameReader frames_;
   std::chrono::milliseconds max_idle_;
   Instant idle_at_;
+  Instant deadline_ = Instant::max();
   // Activity only moves `idle_at_`. The alarm follows when it rings, so a request costs no timer.
   std::optional<Alarm> alarm_;
   Instant alarm_at_ = Instant::min();

@@ -7,6 +7,8 @@
 #include "net/kafka/apis.hpp"
 #include "net/kafka/client_throttle.hpp"
 #include "net/kafka/consumer_session.hpp"
+#include "net/kafka/doorman.hpp"
+#include "net/kafka/node_authority.hpp"
 #include "net/kafka/produce_pipeline.hpp"
 #include "net/peer/answerer.hpp"
 #include "net/wire/api_versions.hpp"
@@ -31,6 +33,7 @@ class Conversation {
       : context_(context),
         listener_(listener),
         link_(context.env, std::move(connection), context.broker.settings()),
+        doorman_(context.env, context.broker, listener, link_),
         pipeline_(context.env, link_) {
     context_.fetch_session = &fetch_session_;
     context_.throttle = &throttle_;
@@ -38,7 +41,7 @@ class Conversation {
 
   // Returns why it ended. Whatever was appended by then is answered first.
   Error run() {
-    Result<void> served;
+    Result<void> served = doorman_.greet();
     while (served) served = serve_next();
     const Result<void> drained = pipeline_.drain();
     link_.close();
@@ -52,6 +55,11 @@ class Conversation {
     Bytes bytes = TRY(link_.receive());
     const wire::RequestFrame frame = TRY(wire::decode_request_header(std::move(bytes)));
     const wire::RequestHeader& header = frame.header;
+    if (!peer_) {
+      if (doorman_.begins_login(header)) return log_in(frame);
+      TRY(doorman_.let_pass(header));
+      context_.principal = doorman_.principal();
+    }
     if (std::exchange(is_first_, false)) TRY(admit(header));
     if (peer_) return peer_->take(frame);
 
@@ -65,10 +73,15 @@ class Conversation {
     return served->answer == nullptr ? produce(frame) : answer(*served, frame);
   }
 
+  Result<void> log_in(const wire::RequestFrame& handshake) {
+    TRY(pipeline_.drain());
+    return doorman_.log_in(handshake);
+  }
+
+  // A node's pass stands in place of a client id.
   Result<void> admit(const wire::RequestHeader& first) {
-    const bool is_for_peers = listener_.is_controller ||
-                              listener_.name == context_.broker.settings().inter_broker_listener;
-    if (is_for_peers && peer::is_peer_request(first)) {
+    if (peer::is_peer_request(first)) {
+      TRY(require_node(context_, listener_, first.client_id.value_or("")));
       peer_.emplace(context_.env, context_.broker.peers(), [this](std::vector<Chunk> reply) {
         Result<void> sent = link_.send(std::move(reply));
         if (!sent) link_.close();
@@ -126,6 +139,7 @@ class Conversation {
   ConsumerSession fetch_session_;
   ClientThrottle throttle_;
   ClientLink link_;
+  Doorman doorman_;
   ProducePipeline pipeline_;
   std::optional<peer::Answerer> peer_;
 };

@@ -8,7 +8,8 @@ namespace reprise::kafka {
 
 // Serves one client until its connection ends. Responses keep the order of the requests: Produce is
 // pipelined, and any other request waits for those before it and holds up those behind it.
-// If its first request is another node's, all must be, and they are answered in any order.
+// If its first request after any login is another node's, all must be, and they are answered in any
+// order.
 void converse(const Env& env, Broker& broker, const ListenerSettings& listener,
               std::shared_ptr<Connection> connection);
 

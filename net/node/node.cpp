@@ -7,6 +7,7 @@
 #include "core/env/wait.hpp"
 #include "core/log/data_folder.hpp"
 #include "net/kafka/conversation.hpp"
+#include "net/kafka/node_authority.hpp"
 #include "net/kafka/server.hpp"
 #include "net/node/health.hpp"
 #include "net/node/listeners.hpp"
@@ -91,7 +92,7 @@ class Node {
 
   // Returns when it has stopped cleanly, or has failed and handed over.
   Result<void> run_broker() {
-    broker_ = TRY(Broker::open(env_, settings_, claim_, peer::dialer(env_)));
+    broker_ = TRY(Broker::open(env_, settings_, claim_, peer::dialer(env_, papers())));
     health_.watch(broker_.get());
     if (hooks_.on_broker) hooks_.on_broker(broker_.get());
     changed_.notify();
@@ -112,6 +113,13 @@ class Node {
     TRY(broker_->stop());
     env_.log.info("stopped, with all data synced");
     return {};
+  }
+
+  peer::Papers papers() const {
+    const auto pass_for = [this](const Address& callee) {
+      return broker_ ? kafka::pass_for(*broker_, callee) : "";
+    };
+    return {settings_.security.to_controllers, settings_.security.to_brokers, pass_for};
   }
 
   void wait_for_broker(const std::function<bool()>& holds) {

@@ -3,8 +3,10 @@
 #include <limits>
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "core/env/wait.hpp"
+#include "net/login/dial.hpp"
 #include "net/peer/frames.hpp"
 #include "net/wire/frame_reader.hpp"
 
@@ -17,8 +19,11 @@ constexpr std::size_t max_reply_bytes = std::numeric_limits<std::int32_t>::max()
 // One connection, shared by its callers. It has no task: whoever waits reads for all.
 class Stream {
  public:
-  Stream(const Env& env, std::shared_ptr<Connection> connection)
-      : env_(env), connection_(std::move(connection)), frames_(*connection_, max_reply_bytes) {}
+  Stream(const Env& env, std::shared_ptr<Connection> connection, std::string pass)
+      : env_(env),
+        connection_(std::move(connection)),
+        pass_(std::move(pass)),
+        frames_(*connection_, max_reply_bytes) {}
 
   bool is_usable() {
     take_in_replies();
@@ -27,7 +32,7 @@ class Stream {
 
   Result<Bytes> exchange(const PeerApi& api, std::vector<Chunk> request, Instant deadline) {
     const Expected expected{*this, ++last_id_};
-    std::vector<Chunk> frame = TRY(frame_request(api, expected.id, std::move(request)));
+    std::vector<Chunk> frame = TRY(frame_request(api, expected.id, pass_, std::move(request)));
     const Alarm alarm{env_, deadline};
     TRY(wait_for_turn(deadline));
     sending_ = connection_->send(std::move(frame));
@@ -97,6 +102,7 @@ class Stream {
 
   const Env& env_;
   const std::shared_ptr<Connection> connection_;
+  const std::string pass_;
   wire::FrameReader frames_;
   std::optional<Future<void>> sending_;
   std::map<std::int32_t, std::optional<Bytes>> replies_;
@@ -106,7 +112,8 @@ class Stream {
 
 class WireLine final : public Line {
  public:
-  WireLine(const Env& env, Address address) : env_(env), address_(std::move(address)) {}
+  WireLine(const Env& env, Address address, PeerRole role, std::shared_ptr<const Papers> papers)
+      : env_(env), address_(std::move(address)), role_(role), papers_(std::move(papers)) {}
 
   Result<Bytes> exchange(const PeerApi& api, std::vector<Chunk> request,
                          Instant deadline) override {
@@ -118,23 +125,40 @@ class WireLine final : public Line {
   // Callers that find no connection together each make one, and all use the first.
   Result<std::shared_ptr<Stream>> connected(Instant deadline) {
     if (stream_ && stream_->is_usable()) return stream_;
-    auto connection = TRY(await_until(env_, env_.network.connect(address_), deadline));
+    std::shared_ptr<Connection> connection = TRY(dial(deadline));
     if (!stream_ || !stream_->is_usable()) {
-      stream_ = std::make_shared<Stream>(env_, std::move(connection));
+      const bool needs_pass = role_ == PeerRole::broker && papers_->pass_for;
+      stream_ = std::make_shared<Stream>(env_, std::move(connection),
+                                         needs_pass ? papers_->pass_for(address_) : "");
     }
     return stream_;
   }
 
+  // To callers, a node that refuses our login is one that cannot be reached for now.
+  Result<std::shared_ptr<Connection>> dial(Instant deadline) {
+    const Login& login = role_ == PeerRole::broker ? papers_->to_brokers : papers_->to_controllers;
+    Result<login::Dialled> dialled = login::dial(env_, address_, login, "peer", deadline);
+    if (dialled) return std::move(dialled->connection);
+    const auto& [code, message] = dialled.error();
+    if (is_retriable(code) || code == ErrorCode::broker_not_available) return dialled.error();
+    if (std::exchange(last_refusal_, message) != message) env_.log.warning("{}", message);
+    return Error{ErrorCode::network_exception, message};
+  }
+
   const Env& env_;
   const Address address_;
+  const PeerRole role_;
+  const std::shared_ptr<const Papers> papers_;
   std::shared_ptr<Stream> stream_;
+  std::string last_refusal_;
 };
 
 }  // namespace
 
-Dialer dialer(const Env& env) {
-  return [&env](const Address& address, PeerRole /*role*/) {
-    return std::make_shared<WireLine>(env, address);
+Dialer dialer(const Env& env, Papers papers) {
+  const auto shared = std::make_shared<const Papers>(std::move(papers));
+  return [&env, shared](const Address& address, PeerRole role) {
+    return std::make_shared<WireLine>(env, address, role, shared);
   };
 }
 

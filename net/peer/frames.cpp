@@ -26,9 +26,9 @@ Result<std::vector<Chunk>> frame_of(Encoder header, std::vector<Chunk> body) {
 }  // namespace
 
 Result<std::vector<Chunk>> frame_request(const PeerApi& api, std::int32_t correlation_id,
-                                         std::vector<Chunk> body) {
+                                         std::string_view pass, std::vector<Chunk> body) {
   const wire::Correlation correlation{correlation_id, api.version};
-  return frame_of(wire::begin_request(as_wire_api(api.key), correlation, "peer"), std::move(body));
+  return frame_of(wire::begin_request(as_wire_api(api.key), correlation, pass), std::move(body));
 }
 
 Result<std::vector<Chunk>> frame_response(std::int32_t correlation_id, std::vector<Chunk> body) {

@@ -8,8 +8,9 @@
 
 namespace reprise::peer {
 
+// The pass goes in place of a client id.
 Result<std::vector<Chunk>> frame_request(const PeerApi& api, std::int32_t correlation_id,
-                                         std::vector<Chunk> body);
+                                         std::string_view pass, std::vector<Chunk> body);
 Result<std::vector<Chunk>> frame_response(std::int32_t correlation_id, std::vector<Chunk> body);
 
 Result<Bytes> body_of(const wire::RequestFrame& request);

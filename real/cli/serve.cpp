@@ -22,12 +22,13 @@ void print_json_line(const nlohmann::json& line) {
             << std::flush;
 }
 
-// Only declared settings, of which none is a secret.
+// Only declared settings, since those tell which are secrets.
 void print_given_settings(const LoadedSettings& loaded, bool json) {
   SettingValues understood;
   for (const auto& [key, value] : loaded.settings.values) {
     if (const auto setting = find_broker_setting(key)) {
-      understood[key] = parse_setting(*setting, value).value();
+      const bool is_secret = setting->type == SettingType::password;
+      understood[key] = is_secret ? "[hidden]" : parse_setting(*setting, value).value();
     }
   }
   if (json) {
@@ -39,14 +40,15 @@ void print_given_settings(const LoadedSettings& loaded, bool json) {
   for (const auto& [key, value] : understood) fmt::print("{}={}\n", key, printable(value));
 }
 
-void print_ready_line(NodeId node, const NodeAddresses& addresses) {
+void print_ready_line(const BrokerSettings& settings, const NodeAddresses& addresses) {
   std::vector<std::string> servers;
   servers.reserve(addresses.kafka.size());
   for (const Address& address : addresses.kafka) servers.push_back(to_string(address));
-  nlohmann::json line{{"node_id", node.value},
+  nlohmann::json line{{"node_id", settings.node_id.value},
                       {"bootstrap_servers", fmt::to_string(fmt::join(servers, ","))},
                       {"http", nullptr}};
-  if (addresses.http) line["http"] = "http://" + to_string(*addresses.http);
+  const char* scheme = uses_tls(settings.http_security.protocol) ? "https://" : "http://";
+  if (addresses.http) line["http"] = scheme + to_string(*addresses.http);
   print_json_line(line);
 }
 
@@ -69,7 +71,7 @@ Result<void> run_until_stopped(const LoadedSettings& loaded, const ServeOptions&
       env.log.info("stopping on {}", runtime.wait_for_stop_signal());
     };
     const auto tell_ready = [&](const NodeAddresses& addresses) {
-      if (options.json) print_ready_line(loaded.settings.node_id, addresses);
+      if (options.json) print_ready_line(loaded.settings, addresses);
     };
     const auto open_console = [&](const BrokerSettings& bound) {
       return console::open(env, console::options_for(bound, console::embedded_files()));

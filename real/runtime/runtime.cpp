@@ -32,7 +32,7 @@ struct Runtime::Parts {
   StderrLogger log;
   ThreadPools pools{loop};
   SystemDisk disk{pools, buffers, budget.files};
-  SystemNetwork network{{loop, buffers, log, budget.connections}, pools.lookups};
+  SystemNetwork network{{loop, buffers, log, budget.connections}, pools};
   SystemRandom random;
   PoolWorkers workers{pools.computation};
   Probes probes;

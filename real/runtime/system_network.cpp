@@ -4,6 +4,7 @@
 #include <climits>
 #include <utility>
 
+#include "real/runtime/system_tls.hpp"
 #include "real/runtime/tcp_listener.hpp"
 
 namespace reprise::real {
@@ -98,12 +99,31 @@ std::string SystemNetwork::host_name() const {
   return name.data();
 }
 
+Future<std::shared_ptr<Tls>> SystemNetwork::tls(const TlsSettings& settings) {
+  using Loaded = Result<std::shared_ptr<Tls>>;
+  if (std::shared_ptr<Tls> known = find_tls(settings)) return Loaded{std::move(known)};
+  const Promise<std::shared_ptr<Tls>> promise;
+  load_system_tls(context_, pools_.computation, settings, [this, settings, promise](Loaded loaded) {
+    if (!loaded) return promise.complete(std::move(loaded));
+    if (!find_tls(settings)) loaded_tls_.emplace_back(settings, *loaded);
+    promise.complete(find_tls(settings));
+  });
+  return promise.future();
+}
+
+std::shared_ptr<Tls> SystemNetwork::find_tls(const TlsSettings& settings) const {
+  for (const auto& [loaded_with, loaded] : loaded_tls_) {
+    if (loaded_with == settings) return loaded;
+  }
+  return nullptr;
+}
+
 void SystemNetwork::resolve(const Address& address,
                             const std::function<void(const Resolved&)>& done) {
   if (const auto literal = parse_literal(address)) return done(std::vector{*literal});
   const auto resolved = std::make_shared<std::optional<Resolved>>();
-  lookups_.submit([address, resolved] { *resolved = look_up(address); },
-                  [done, resolved] { done(**resolved); });
+  pools_.lookups.submit([address, resolved] { *resolved = look_up(address); },
+                        [done, resolved] { done(**resolved); });
 }
 
 }  // namespace reprise::real

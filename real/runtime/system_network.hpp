@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "real/runtime/socket_address.hpp"
@@ -11,11 +12,12 @@ namespace reprise::real {
 
 class SystemNetwork final : public Network {
  public:
-  SystemNetwork(TcpContext context, ThreadPool& lookups) : context_(context), lookups_(lookups) {}
+  SystemNetwork(TcpContext context, ThreadPools& pools) : context_(context), pools_(pools) {}
 
   Future<std::shared_ptr<Listener>> listen(Address address) override;
   Future<std::shared_ptr<Connection>> connect(Address address) override;
   std::string host_name() const override;
+  Future<std::shared_ptr<Tls>> tls(const TlsSettings& settings) override;
 
  private:
   using Resolved = Result<std::vector<SocketAddress>>;
@@ -23,8 +25,12 @@ class SystemNetwork final : public Network {
   // Calls back inline for a literal. A name is looked up by a worker.
   void resolve(const Address& address, const std::function<void(const Resolved&)>& done);
 
+  // Null if there is none yet.
+  std::shared_ptr<Tls> find_tls(const TlsSettings& settings) const;
+
   TcpContext context_;
-  ThreadPool& lookups_;
+  ThreadPools& pools_;
+  std::vector<std::pair<TlsSettings, std::shared_ptr<Tls>>> loaded_tls_;
 };
 
 }  // namespace reprise::real

@@ -39,6 +39,7 @@ Cluster::Cluster(const ClusterOptions& options)
 void Cluster::add_node(NodeId id, const ClusterOptions& options) {
   const Result<LoadedSettings> loaded = load_node_settings(shape_, id, options.config);
   if (!loaded) throw std::runtime_error{loaded.error().message};
+  if (shape_.is_broker(id)) client_login_ = client_login_at(loaded->settings);
   Actor& actor = nodes_.emplace_back(
       world_, shape_.name_of(id), [this, settings = loaded->settings](const Env& env, Actor& self) {
         keep_node(env, self, settings);
@@ -223,6 +224,7 @@ SettingValues Cluster::client_config(SettingValues config) const {
     if (shape_.is_broker(id)) servers.push_back(to_string(shape_.kafka_address(id)));
   }
   config["bootstrap.servers"] = fmt::to_string(fmt::join(servers, ","));
+  config.insert(client_login_.begin(), client_login_.end());
   return config;
 }
 

@@ -83,7 +83,7 @@ class Cluster {
   // Catches up with what the nodes know by now.
   void look();
 
-  // The settings with bootstrap.servers added.
+  // The settings with bootstrap.servers added, and a login if one is needed.
   SettingValues client_config(SettingValues config = {}) const;
 
   World& world() { return world_; }
@@ -124,6 +124,7 @@ class Cluster {
   std::map<std::string, NodeId, std::less<>> ids_by_machine_;
   std::map<NodeId, DiskFaults> disk_faults_;
   std::set<NodeId> started_;
+  SettingValues client_login_;
   World world_;
   std::deque<Actor> nodes_;
 };

@@ -13,6 +13,8 @@ namespace {
 constexpr std::uint16_t kafka_port = 9092;
 constexpr std::uint16_t controller_port = 9093;
 constexpr std::uint16_t gate_port = 9094;
+constexpr std::string_view client_user = "client";
+constexpr std::string_view client_password = "of-clients";
 
 std::string joined_by_commas(const std::vector<std::string>& items) {
   return fmt::to_string(fmt::join(items, ","));
@@ -35,6 +37,26 @@ void open_gate(const Shape& shape, NodeId id, SettingValues& place) {
   place["inter.broker.listener.name"] = "PLAINTEXT";
   place["listener.security.protocol.map"] =
       "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,OUTSIDE:PLAINTEXT";
+}
+
+// Clients and nodes share one listener, so all of them log in. The gate stays open.
+void demand_logins(SettingValues& place) {
+  place["listener.security.protocol.map"] =
+      "PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:SASL_PLAINTEXT,OUTSIDE:PLAINTEXT";
+  place["sasl.jaas.config"] = "Simulated required username=node password=of-nodes;";
+  place["sasl.initial.users"] = fmt::format("{}:{}", client_user, client_password);
+}
+
+Result<SecurityProtocol> protocol_in(const std::vector<SettingAssignment>& given) {
+  SecurityProtocol protocol = SecurityProtocol::plaintext;
+  for (const auto& [key, value, origin] : given) {
+    if (key != "security.inter.broker.protocol") continue;
+    protocol = parse_security_protocol(value).value_or(SecurityProtocol::plaintext);
+    if (!uses_tls(protocol)) continue;
+    return fail(ErrorCode::invalid_config,
+                "{}: the simulator has no TLS: set {} to PLAINTEXT or SASL_PLAINTEXT", origin, key);
+  }
+  return protocol;
 }
 
 SettingValues place_of(const Shape& shape, NodeId id) {
@@ -90,8 +112,17 @@ bool is_set_by_simulator(std::string_view broker_setting) {
       {"advertised.listeners", "broker.id", "controller.listener.names",
        "controller.quorum.bootstrap.servers", "controller.quorum.voters", "http.listener",
        "inter.broker.listener.name", "listener.security.protocol.map", "listeners", "node.id",
-       "process.roles"});
+       "process.roles", "sasl.initial.users", "sasl.jaas.config"});
   return std::ranges::count(names, broker_setting) > 0;
+}
+
+SettingValues client_login_at(const BrokerSettings& broker) {
+  const ListenerSecurity& security = broker.listeners.front().security;
+  if (!uses_sasl(security.protocol)) return {};
+  return {{"security.protocol", std::string{name_of(security.protocol)}},
+          {"sasl.mechanism", std::string{name_of(security.mechanisms.front())}},
+          {"sasl.username", std::string{client_user}},
+          {"sasl.password", std::string{client_password}}};
 }
 
 Result<LoadedSettings> load_node_settings(const Shape& shape, NodeId id,
@@ -101,9 +132,9 @@ Result<LoadedSettings> load_node_settings(const Shape& shape, NodeId id,
     return fail(ErrorCode::invalid_config, "{}: the simulator sets {} itself: remove it", origin,
                 key);
   }
-  for (const auto& [key, value] : place_of(shape, id)) {
-    given.push_back({key, value, "the simulator"});
-  }
+  SettingValues place = place_of(shape, id);
+  if (uses_sasl(TRY(protocol_in(given)))) demand_logins(place);
+  for (const auto& [key, value] : place) given.push_back({key, value, "the simulator"});
   return load_broker_settings(given);
 }
 

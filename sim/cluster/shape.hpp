@@ -38,4 +38,7 @@ Result<LoadedSettings> load_node_settings(const Shape& shape, NodeId id,
                                           const SettingValues& config);
 bool is_set_by_simulator(std::string_view broker_setting);
 
+// The settings with which a simulated client logs in to that broker. None if it need not.
+SettingValues client_login_at(const BrokerSettings& broker);
+
 }  // namespace reprise::sim

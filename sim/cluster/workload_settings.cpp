@@ -12,6 +12,14 @@ void add_workload_defaults(SettingValues& config) {
   config.emplace("allow.auto.create.topics", "false");
 }
 
+Result<void> refuse_tls(const SettingValues& config) {
+  const auto given = config.find("security.protocol");
+  if (given == config.end()) return {};
+  const std::optional<SecurityProtocol> protocol = parse_security_protocol(given->second);
+  if (!protocol || !uses_tls(*protocol)) return {};
+  return Error{ErrorCode::invalid_config, "the simulator has no TLS: remove security.protocol"};
+}
+
 BrokerSettings settings_of_a_node(const Plan& plan) {
   return load_node_settings(shape_of(plan), NodeId{1}, plan.config)->settings;
 }
@@ -31,12 +39,14 @@ Time hanging_time(const Plan& plan, const std::optional<std::string>& group) {
 }  // namespace
 
 Result<client::ProducerSettings> producer_settings(SettingValues config) {
+  TRY(refuse_tls(config));
   add_workload_defaults(config);
   return client::load_producer_settings(config);
 }
 
 Result<client::ConsumerSettings> consumer_settings(SettingValues config,
                                                    const std::optional<std::string>& group) {
+  TRY(refuse_tls(config));
   add_workload_defaults(config);
   if (group) config["group.id"] = *group;
   config.emplace("enable.auto.commit", "false");

@@ -67,7 +67,8 @@ Result<SettingValues> modelled_values(const Role& role, ClientLibrary library,
   for (const SettingAssignment& given : assignments) {
     auto [key, value, origin] = library == ClientLibrary::java ? given : from_librdkafka(given);
     if (key == "partition.assignment.strategy") value = assignor_like(value);
-    if (!role.has_setting(key) || key == "bootstrap.servers" || key == "group.id") {
+    if (!role.has_setting(key) || key == "bootstrap.servers" || key == "group.id" ||
+        is_about_logins(key)) {
       unmodelled.push_back(fmt::format("{}: {}", role.name, given.key));
       continue;
     }

@@ -14,7 +14,7 @@ constexpr std::int64_t most_replicas = 7;
 
 bool is_fixed_by_model(std::string_view key) {
   return is_set_by_simulator(key) || key.ends_with("num.partitions") || key == "broker.rack" ||
-         key == "log.dirs" || key == "log.dir";
+         key == "log.dirs" || key == "log.dir" || is_about_logins(key);
 }
 
 // Reprise syncs every write if any of these is set. Kafka does so only for a count of 1.
@@ -109,6 +109,11 @@ class Modeller {
 };
 
 }  // namespace
+
+bool is_about_logins(std::string_view key) {
+  return key.starts_with("ssl.") || key.starts_with("sasl.") || key.starts_with("security.") ||
+         key.starts_with("listener.name.");
+}
 
 Result<Model> model_of(const Question& question) {
   return Modeller{question}.model();

@@ -34,4 +34,7 @@ inline constexpr const char* question_topic = "orders";
 // An error is invalid_config, and names the file and line where there is one.
 Result<Model> model_of(const Question& question);
 
+// These change nothing about what can be lost, and some are secrets.
+bool is_about_logins(std::string_view key);
+
 }  // namespace reprise::sim

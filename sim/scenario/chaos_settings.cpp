@@ -43,6 +43,16 @@ void draw_broker_settings(SettingValues& config, bool may_cache, Random& random)
   draw("log.disk.reserve.bytes", {"0", "4000", "30000", "30000"});
 }
 
+// SCRAM is rare because each login hashes a password 8,192 times, in real time.
+void draw_logins(SettingValues& config, Random& random) {
+  if (!random.one_in(5)) return;
+  config.emplace("security.inter.broker.protocol", "SASL_PLAINTEXT");
+  const bool is_by_scram = random.one_in(6);
+  const char* scram = pick(random, {"SCRAM-SHA-256", "SCRAM-SHA-256", "SCRAM-SHA-512"});
+  config.emplace("sasl.enabled.mechanisms", is_by_scram ? scram : "PLAIN");
+  if (random.one_in(3)) config.emplace("connections.max.reauth.ms", "5000");
+}
+
 // The cleaner leaves the newest segment alone, so there have to be others.
 void draw_compacted_segments(Plan& plan, Random& random) {
   if (sets_topic_default(plan.config, "segment.bytes")) return;
@@ -163,6 +173,8 @@ void draw_settings(Plan& plan, const Mix& mix, std::uint64_t seed) {
   draw_broker_settings(plan.config, may_cache(plan, mix), for_brokers);
   draw_timeouts(plan.config, mix, for_brokers);
   draw_producer_expiry(plan, mix, for_brokers);
+  RandomStream for_logins{seed, "chaos/logins"};
+  draw_logins(plan.config, for_logins);
   for (int i = 0; ProducerPlan * producer : all_producers(plan)) {
     RandomStream random{seed, fmt::format("chaos/producer/{}", i++)};
     draw_producer_settings(*producer, mix, random);

@@ -1,4 +1,4 @@
-reprise_test(runtime real_runtime sim_world)
+reprise_test(runtime real_runtime sim_world test_process)
 
 reprise_test(cli real_cli test_process)
 add_dependencies(test_real_cli reprise)

@@ -116,10 +116,10 @@ TEST(BrokerSettings, RefusalNamesLineKeyAndFix) {
       {"listeners=PLAINTEXT://:1,CONTROLLER://:1", "f:1: listeners uses :1 twice"},
       {"listeners=CONTROLLER://:1", "f:1: listeners has none for clients"},
       {"listeners=IN://:1", "f:1: listeners gives IN no security protocol: add IN:PLAINTEXT"},
-      {"listeners=PLAINTEXT://:1,SSL://:2", "f:1: listeners asks for SSL"},
+      {"listeners=PLAINTEXT://:1,SSL://:2", "f:1: listeners asks for TLS on SSL"},
       {"listeners=IN://:1\nlistener.security.protocol.map=IN:SASL_SSL",
-       "f:2: listener.security.protocol.map asks for SASL_SSL on listener IN"},
-      {"listener.security.protocol.map=PLAINTEXT:SSL", "asks for SSL on listener PLAINTEXT"},
+       "f:1: listeners asks for TLS on IN, which has no certificate"},
+      {"listener.security.protocol.map=PLAINTEXT:SSL", "asks for TLS on PLAINTEXT"},
       {"listener.security.protocol.map=A:TLS", "f:1: listener.security.protocol.map cannot hold"},
       {"advertised.listeners=PLAINTEXT://0.0.0.0:1", "f:1: advertised.listeners sends clients"},
       {"advertised.listeners=OUT://a:1", "f:1: advertised.listeners names OUT"},
@@ -153,8 +153,8 @@ TEST(BrokerSettings, SecretsAreNeverRepeated) {
   const auto loaded = load_text(
       "ssl.key.password='hunter2'\nssl.key.pasword=hunter2\n"
       "listener.name.in.plain.sasl.jaas.config=password=\"hunter2\"");
-  EXPECT_THAT(loaded->notices, ElementsAre(Not(HasSubstr("hunter2"))));
-  EXPECT_THAT(loaded->warnings, ElementsAre(Not(HasSubstr("hunter2"))));
+  EXPECT_THAT(loaded->notices, IsEmpty());
+  EXPECT_THAT(loaded->warnings, ElementsAre(Not(HasSubstr("hunter2")), Not(HasSubstr("hunter2"))));
 }
 
 TEST(BrokerSettings, NoKeyIsBothHonouredAndIgnored) {

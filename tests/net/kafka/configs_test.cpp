@@ -74,6 +74,10 @@ TEST_F(Configs, NullOrEmptyKeysAskForAll) {
 TEST_F(Configs, BrokerShowsWhatIsFixedAndNoSecret) {
   EXPECT_TRUE(setting(broker, "log.dirs").read_only);
   EXPECT_FALSE(setting(broker, "message.max.bytes").read_only);
+  const Described secret = setting(broker, "ssl.key.password");
+  EXPECT_TRUE(secret.is_sensitive);
+  EXPECT_EQ(secret.source, ConfigSource::static_broker);
+  EXPECT_EQ(secret.synonyms.at(0).value, std::nullopt);
   for (const Described& described : describe(broker).configs) EXPECT_NE(described.value, "hunter2");
 }
 

@@ -74,7 +74,7 @@ TEST_F(CommandLine, WrongSettingIsNamedWhereItWasGiven) {
   expect_bad_input(serve_command(home, {"--override", "log.dirs=data,b"}), "--set: log.dirs names");
   expect_bad_input(serve_command(home, {"--set", "ssl.key.password=hunter2", "--set",
                                         "listeners=SSL://127.0.0.1:0"}),
-                   "listeners asks for SSL");
+                   "listeners asks for TLS");
   process::Command with_variable = serve_command(home);
   with_variable.variables = {"KAFKA_NODE_ID=one"};
   expect_bad_input(with_variable, "KAFKA_NODE_ID: node.id cannot");
@@ -96,11 +96,10 @@ TEST_F(CommandLine, OnlyVariablesThatNameASettingAreRead) {
       reprise({"serve", "--check"}, {"KAFKA_PORT=tcp://kafka:9092", "KAFKA_OPTS=-Xmx1g",
                                      "KAFKA_LISTENER_NAME_A__B___C_SSL_KEY_PASSWORD=hunter2"});
   EXPECT_EQ(checked.status, 0);
-  EXPECT_EQ(checked.out, "");
-  EXPECT_EQ(checked.err,
-            "notice: read from the environment: KAFKA_LISTENER_NAME_A__B___C_SSL_KEY_PASSWORD\n"
-            "notice: ignored, because what they configure is not built yet: "
-            "listener.name.a_b-c.ssl.key.password\n");
+  EXPECT_EQ(checked.out, "listener.name.a_b-c.ssl.key.password=[hidden]\n");
+  EXPECT_THAT(checked.err, testing::StartsWith("notice: read from the environment: "
+                                               "KAFKA_LISTENER_NAME_A__B___C_SSL_KEY_PASSWORD\n"));
+  EXPECT_THAT(checked.err, testing::Not(testing::HasSubstr("hunter2")));
 }
 
 TEST_F(CommandLine, SettingsPageEndsInWhatTheProgramPrints) {

@@ -9,6 +9,7 @@
 #include "core/env/scope.hpp"
 #include "real/runtime/runtime.hpp"
 #include "sim/world/world.hpp"
+#include "tests/process/certificates.hpp"
 #include "tests/real/runtime/scratch_folder.hpp"
 #include "tests/sim/world/streams.hpp"
 
@@ -24,7 +25,7 @@ constexpr std::size_t mebibyte = 1024 * 1024;
 class Contract : public testing::TestWithParam<std::string> {
  protected:
   void run(const sim::Program& program) {
-    if (GetParam() == "real") {
+    if (GetParam() != "simulated") {
       const ScratchFolder folder;
       folder_ = folder.path();
       real::Runtime{}.run(program);
@@ -255,10 +256,31 @@ TEST_P(Contract, DroppingTheCacheLosesNothingThatWasWritten) {
   });
 }
 
-TEST_P(Contract, FramesOfEverySizeArriveWholeAndInOrder) {
+// TLS changes none of this.
+class StreamContract : public Contract {
+ protected:
+  static Loopback connect(const Env& env) {
+    if (GetParam() != "tls") return Loopback{env};
+    const TlsSettings settings{.certificate_pem = own_certificate(),
+                               .key_pem = own_certificate(),
+                               .trusted_pem = own_certificate()};
+    return {env, *await(env, env.network.tls(settings)).value()};
+  }
+
+ private:
+  static const std::string& own_certificate() {
+    static const std::string pem = process::read_file(process::Authority{}.issue("both"));
+    return pem;
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(BothWorlds, StreamContract, testing::Values("real", "tls", "simulated"),
+                         [](const auto& world) { return world.param; });
+
+TEST_P(StreamContract, FramesOfEverySizeArriveWholeAndInOrder) {
   const Bytes whole = pattern(12 * mebibyte);
   run([&](const Env& env) {
-    const Loopback ends{env};
+    const Loopback ends = connect(env);
     Future<void> sent = ends.client->send({whole});
     std::vector<Bytes> frames;
     for (std::size_t left = whole.size(); left > 0; left -= frames.back().size()) {
@@ -270,9 +292,9 @@ TEST_P(Contract, FramesOfEverySizeArriveWholeAndInOrder) {
   });
 }
 
-TEST_P(Contract, AReceiveWaitsForItsLeastAndStopsAtItsMost) {
+TEST_P(StreamContract, AReceiveWaitsForItsLeastAndStopsAtItsMost) {
   run([](const Env& env) {
-    const Loopback ends{env};
+    const Loopback ends = connect(env);
     EXPECT_TRUE(await(env, ends.client->send({bytes("ab")})));
     Future<Bytes> first = ends.server->receive(4, 4);
     sleep_for(env, 20ms);
@@ -283,7 +305,7 @@ TEST_P(Contract, AReceiveWaitsForItsLeastAndStopsAtItsMost) {
   });
 }
 
-TEST_P(Contract, RangesAndBytesMixInOneSend) {
+TEST_P(StreamContract, RangesAndBytesMixInOneSend) {
   const Bytes content = pattern(5 * mebibyte);
   run([&](const Env& env) {
     const auto file = create_file(env, path("a"), content);
@@ -294,16 +316,16 @@ TEST_P(Contract, RangesAndBytesMixInOneSend) {
       chunks.push_back(i % 200 == 0 ? Chunk{FileRange{file, i, 50}} : content.slice(i, 50));
       expected += content.slice(i, 50).view();
     }
-    const Loopback ends{env};
+    const Loopback ends = connect(env);
     Future<void> sent = ends.server->send(chunks);
     EXPECT_TRUE(receive_exactly(env, *ends.client, expected.size()).view() == expected);
     EXPECT_TRUE(await(env, std::move(sent)));
   });
 }
 
-TEST_P(Contract, ARangePastTheEndOfItsFileFailsTheConnection) {
+TEST_P(StreamContract, ARangePastTheEndOfItsFileFailsTheConnection) {
   run([&](const Env& env) {
-    const Loopback ends{env};
+    const Loopback ends = connect(env);
     const auto file = create_file(env, path("a"), bytes("short"));
     static_cast<void>(await(env, ends.server->send({FileRange{file, 0, 6}, bytes("more")})));
     EXPECT_TRUE(std::string_view{"short"}.starts_with(receive_to_end(env, *ends.client)));
@@ -312,10 +334,10 @@ TEST_P(Contract, ARangePastTheEndOfItsFileFailsTheConnection) {
   });
 }
 
-TEST_P(Contract, ARangeThatIsTruncatedAwayWhileItWaitsFailsTheConnection) {
+TEST_P(StreamContract, ARangeThatIsTruncatedAwayWhileItWaitsFailsTheConnection) {
   const Bytes content = pattern(mebibyte);
   run([&](const Env& env) {
-    const Loopback ends{env};
+    const Loopback ends = connect(env);
     const auto file = create_file(env, path("a"), content);
     // More than the sockets hold, so that the range is not touched before the file is cut.
     constexpr std::size_t fillers = 16;
@@ -328,10 +350,10 @@ TEST_P(Contract, ARangeThatIsTruncatedAwayWhileItWaitsFailsTheConnection) {
   });
 }
 
-TEST_P(Contract, APeerThatDoesNotReadHoldsUpTheSenderUntilItIsClosed) {
+TEST_P(StreamContract, APeerThatDoesNotReadHoldsUpTheSenderUntilItIsClosed) {
   const std::vector<Chunk> too_much(256, pattern(mebibyte));
   run([&](const Env& env) {
-    const Loopback ends{env};
+    const Loopback ends = connect(env);
     Future<void> sent = ends.client->send(too_much);
     Future<Bytes> received = ends.client->receive(1, 1);
     sleep_for(env, 50ms);
@@ -344,9 +366,9 @@ TEST_P(Contract, APeerThatDoesNotReadHoldsUpTheSenderUntilItIsClosed) {
   });
 }
 
-TEST_P(Contract, WhatWasHandedOverArrivesBeforeTheEnd) {
+TEST_P(StreamContract, WhatWasHandedOverArrivesBeforeTheEnd) {
   run([](const Env& env) {
-    Loopback ends{env};
+    Loopback ends = connect(env);
     EXPECT_TRUE(await(env, ends.server->send({bytes("goodbye")})));
     ends.server.reset();
     EXPECT_THAT(refusal(env, ends.client->receive(8, 8)), HasSubstr("the peer closed"));
@@ -354,9 +376,9 @@ TEST_P(Contract, WhatWasHandedOverArrivesBeforeTheEnd) {
   });
 }
 
-TEST_P(Contract, SendingToAPeerThatHasGoneFailsInTheEnd) {
+TEST_P(StreamContract, SendingToAPeerThatHasGoneFailsInTheEnd) {
   run([&](const Env& env) {
-    Loopback ends{env};
+    Loopback ends = connect(env);
     const FileRange range{create_file(env, path("a"), pattern(1000)), 0, 1000};
     ends.server.reset();
     while (await(env, ends.client->send({range}))) sleep_for(env, 1ms);

@@ -53,6 +53,12 @@ TEST(ChaosExpansion, DrawsEveryFaultShapeAndCodec) {
   EXPECT_THAT(caching, testing::IsSupersetOf({"false", "true"}));
 }
 
+TEST(ChaosExpansion, DrawsLoginsForSomeRuns) {
+  std::set<std::string> mechanisms;
+  for (Plan& plan : plans_drawn(150)) mechanisms.insert(plan.config["sasl.enabled.mechanisms"]);
+  EXPECT_THAT(mechanisms, testing::IsSupersetOf({"", "PLAIN", "SCRAM-SHA-256"}));
+}
+
 TEST(ChaosExpansion, DrawsEveryProtocolAndSparesOnlyTheOldTransactions) {
   std::set<std::string> protocols;
   std::set<std::string> generations;

@@ -46,6 +46,18 @@ struct Loopback {
         client(await(env, env.network.connect(listener->address())).value()),
         server(await(env, listener->accept()).value()) {}
 
+  // The handshake is over when this returns.
+  Loopback(const Env& env, Tls& tls)
+      : listener(
+            tls.serve(await(env, env.network.listen({"127.0.0.1", 0})).value(), ClientAuth::none)),
+        client(tls.call(await(env, env.network.connect(listener->address())).value(),
+                        listener->address())),
+        server(await(env, listener->accept()).value()) {
+    Future<std::string> served = server->peer_subject();
+    await(env, client->peer_subject()).value();
+    await(env, std::move(served)).value();
+  }
+
   std::shared_ptr<Listener> listener;
   std::shared_ptr<Connection> client;
   std::shared_ptr<Connection> server;
