@@ -41,15 +41,6 @@ class ListenerView {
     return login;
   }
 
-  SettingValues tls_values() const {
-    SettingValues values;
-    for (const auto& [store, setting] : declared_tls_settings()) {
-      const std::string key = key_of(setting.name);
-      if (given_.has(key)) values.emplace(setting.name, given_.text(key));
-    }
-    return values;
-  }
-
   std::string own_jaas_key(SaslMechanism mechanism) const {
     return fmt::format("{}{}.sasl.jaas.config", prefix_, lower_case(name_of(mechanism)));
   }
@@ -63,7 +54,12 @@ class ListenerView {
   }
 
   Result<TlsSettings> tls() const {
-    Result<TlsSettings> read = read_tls_settings(tls_values());
+    SettingValues values;
+    for (const auto& [store, setting] : declared_tls_settings()) {
+      const std::string key = key_of(setting.name);
+      if (given_.has(key)) values.emplace(setting.name, given_.text(key));
+    }
+    Result<TlsSettings> read = read_tls_settings(values);
     if (read) return read;
     return fail(read.code(), "for listener {}, {}", name_, read.error().message);
   }
@@ -263,28 +259,6 @@ void warn_of_security(const GivenSettings& given, const BrokerSettings& settings
                       std::vector<std::string>& warnings) {
   warn_of_stray_overrides(given, settings, warnings);
   warn_of_open_controllers(given, settings, warnings);
-}
-
-SettingValues client_settings_for(const BrokerSettings& settings,
-                                  const ListenerSettings& listener) {
-  const ListenerSecurity& security = listener.security;
-  SettingValues values;
-  if (uses_tls(security.protocol)) {
-    std::vector<SettingAssignment> assignments;
-    assignments.reserve(settings.values.size());
-    for (const auto& [key, value] : settings.values) assignments.push_back({key, value});
-    values = ListenerView{GivenSettings{assignments}, listener.name}.tls_values();
-  }
-  values["security.protocol"] = name_of(security.protocol);
-  if (uses_sasl(security.protocol)) {
-    values["sasl.mechanism"] = name_of(security.mechanisms.front());
-  } else {
-    // Here a certificate would say who the client is.
-    std::erase_if(values, [](const auto& entry) {
-      return entry.first.starts_with("ssl.key") || entry.first == "ssl.certificate.location";
-    });
-  }
-  return values;
 }
 
 }  // namespace reprise

@@ -24,8 +24,4 @@ Result<void> read_security(const GivenSettings& given, BrokerSettings& settings)
 void warn_of_security(const GivenSettings& given, const BrokerSettings& settings,
                       std::vector<std::string>& warnings);
 
-// With these, bootstrap.servers and a user's own name and password, a client in this process can
-// use the listener. They never make it the node itself.
-SettingValues client_settings_for(const BrokerSettings& settings, const ListenerSettings& listener);
-
 }  // namespace reprise

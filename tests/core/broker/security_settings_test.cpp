@@ -58,13 +58,6 @@ TEST(SecuritySettings, AControllerCallsBrokersAsItCallsControllersUnlessItIsTold
   EXPECT_EQ(load_secured(controller)->settings.security.to_brokers.protocol, SecurityProtocol::ssl);
 }
 
-TEST(SecuritySettings, AClientInTheNodeIsNeverNamedByTheNodesCertificate) {
-  const BrokerSettings node = load_secured()->settings;
-  EXPECT_EQ(client_settings_for(node, node.listeners.at(1)),
-            (SettingValues{{"security.protocol", "SSL"}, {"ssl.truststore.location", "ca.pem"}}));
-  EXPECT_EQ(client_settings_for(node, node.listeners.at(0)).at("sasl.mechanism"), "PLAIN");
-}
-
 TEST(SecuritySettings, RefusalNamesTheFixAndNoSecret) {
   const std::pair<std::string_view, std::string_view> cases[] = {
       {"ssl.keystore.location=", "asks for TLS on IN, which has no certificate"},

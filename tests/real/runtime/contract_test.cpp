@@ -323,6 +323,19 @@ TEST_P(StreamContract, RangesAndBytesMixInOneSend) {
   });
 }
 
+TEST_P(StreamContract, ARangeArrivesWholeThoughItIsNotCached) {
+  const Bytes content = pattern(mebibyte);
+  run([&](const Env& env) {
+    const Loopback ends = connect(env);
+    const auto file = create_file(env, path("a"), content);
+    await(env, file->sync()).value();
+    await(env, file->drop_cache()).value();
+    Future<void> sent = ends.server->send({bytes("<"), FileRange{file, 0, mebibyte}, bytes(">")});
+    EXPECT_TRUE(receive_exactly(env, *ends.client, mebibyte + 2).slice(1, mebibyte) == content);
+    EXPECT_TRUE(await(env, std::move(sent)));
+  });
+}
+
 TEST_P(StreamContract, ARangePastTheEndOfItsFileFailsTheConnection) {
   run([&](const Env& env) {
     const Loopback ends = connect(env);
