@@ -15,13 +15,7 @@ constexpr std::size_t digits_of_base = 20;
 }  // namespace
 
 std::string segment_file_name(Offset base, std::string_view suffix) {
-  const std::string digits = std::to_string(base.value);
-  std::string name;
-  name.reserve(digits_of_base + suffix.size());
-  name.append(digits_of_base - digits.size(), '0');
-  name += digits;
-  name += suffix;
-  return name;
+  return fmt::format("{:0{}}{}", base.value, digits_of_base, suffix);
 }
 
 std::string segment_path(std::string_view folder, Offset base, std::string_view suffix,

@@ -28,10 +28,11 @@ Error unreadable(const wire::Api& api, const wire::RequestHeader& header, const 
 
 class Conversation {
  public:
-  Conversation(const Context& context, const ListenerSettings& listener,
+  Conversation(const Context& context, const ListenerSettings& listener, Seating& seating,
                std::shared_ptr<Connection> connection)
       : context_(context),
         listener_(listener),
+        seat_(seating, connection),
         link_(context.env, std::move(connection), context.broker.settings()),
         doorman_(context.env, context.broker, listener, link_),
         pipeline_(context.env, link_) {
@@ -41,7 +42,8 @@ class Conversation {
 
   // Returns why it ended. Whatever was appended by then is answered first.
   Error run() {
-    Result<void> served = doorman_.greet();
+    Result<void> served = find_room();
+    if (served) served = doorman_.greet();
     while (served) served = serve_next();
     const Result<void> drained = pipeline_.drain();
     link_.close();
@@ -50,6 +52,17 @@ class Conversation {
   }
 
  private:
+  Result<void> find_room() {
+    if (listener_.is_controller) {
+      seat_.give_up();
+      return {};
+    }
+    const bool may_be_a_node = listener_.name == context_.broker.settings().inter_broker_listener;
+    if (seat_.status() || !may_be_a_node) return seat_.status();
+    seat_.stand();
+    return {};
+  }
+
   Result<void> serve_next() {
     throttle_.wait_out(context_.env);
     Bytes bytes = TRY(link_.receive());
@@ -87,12 +100,15 @@ class Conversation {
         if (!sent) link_.close();
         return sent;
       });
-    } else if (listener_.is_controller) {
+      seat_.give_up();
+      return {};
+    }
+    if (listener_.is_controller) {
       return fail(ErrorCode::invalid_request,
                   "client {} is on {}, which is for Reprise's nodes; point it to a broker",
                   quote(first.client_id.value_or("")), listener_.name);
     }
-    return {};
+    return seat_.status();
   }
 
   Result<void> produce(const wire::RequestFrame& frame) {
@@ -135,6 +151,7 @@ class Conversation {
 
   Context context_;
   const ListenerSettings& listener_;
+  Seat seat_;
   bool is_first_ = true;
   ConsumerSession fetch_session_;
   ClientThrottle throttle_;
@@ -146,13 +163,13 @@ class Conversation {
 
 }  // namespace
 
-void converse(const Env& env, Broker& broker, const ListenerSettings& listener,
+void converse(const Env& env, Broker& broker, const ListenerSettings& listener, Seating& seating,
               std::shared_ptr<Connection> connection) {
   const std::string peer = to_string(connection->peer());
   const std::string host = connection->peer().host;
   const Context context{
       .env = env, .broker = broker, .listener = listener.name, .client_host = host};
-  const Error end = Conversation{context, listener, std::move(connection)}.run();
+  const Error end = Conversation{context, listener, seating, std::move(connection)}.run();
   if (is_ordinary_end(end.code)) {
     env.log.debug("the connection from {} has ended: {}", peer, end.message);
   } else {

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "net/kafka/context.hpp"
+#include "net/kafka/seating.hpp"
 
 namespace reprise::kafka {
 
@@ -10,7 +11,7 @@ namespace reprise::kafka {
 // pipelined, and any other request waits for those before it and holds up those behind it.
 // If its first request after any login is another node's, all must be, and they are answered in any
 // order.
-void converse(const Env& env, Broker& broker, const ListenerSettings& listener,
+void converse(const Env& env, Broker& broker, const ListenerSettings& listener, Seating& seating,
               std::shared_ptr<Connection> connection);
 
 }  // namespace reprise::kafka

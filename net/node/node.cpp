@@ -31,6 +31,7 @@ class Node {
         hooks_(hooks),
         listeners_(std::move(listeners)),
         health_(env),
+        seating_(settings_.access),
         conversations_(env),
         servers_(env) {}
   Node(const Node&) = delete;
@@ -87,7 +88,7 @@ class Node {
   void welcome(const ListenerSettings& listener, const std::shared_ptr<Connection>& connection) {
     const auto is_open = [&] { return listener.is_controller ? broker_ != nullptr : is_serving_; };
     if (!wait_until(env_, changed_, env_.clock.after(has_served_ ? 0s : 2s), is_open)) return;
-    kafka::converse(env_, *broker_, listener, connection);
+    kafka::converse(env_, *broker_, listener, seating_, connection);
   }
 
   // Returns when it has stopped cleanly, or has failed and handed over.
@@ -184,6 +185,7 @@ class Node {
   std::chrono::seconds pause_ = shortest_pause;
   Signal changed_;
   HealthRoutes health_;
+  kafka::Seating seating_;
   Scope conversations_;
   Scope servers_;
 };

@@ -156,8 +156,8 @@ class ApiWalk : public testing::Test {
       add(commit, {on_group(read), on_topic(read)}, version);
       add(fetch, {on_group(describe), on_topic(describe)}, version);
     }
-    const wire::OffsetFetchRequest all{.groups = {{.group_id = "billing"}}};
-    add(all, {on_group(describe), on_topic(describe)}, 9).listed = "orders";
+    const wire::OffsetFetchRequest everything{.groups = {{.group_id = "billing"}}};
+    add(everything, {on_group(describe), on_topic(describe)}, 9).listed = "orders";
     add(wire::OffsetDeleteRequest{"billing", {{"orders", {{0}}}}},
         {on_group(remove), on_topic(read)});
     add(wire::DeleteGroupsRequest{{"billing"}}, {on_group(remove)});
