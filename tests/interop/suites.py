@@ -17,19 +17,38 @@ from confluent_kafka import Consumer, Producer, TopicPartition
 
 from interop.groups import QUICK_GROUPS
 from interop.programs import GO, SOURCES
+from interop.secured import SCRAM_MODULE, SecuredCluster, password_of
 from peer.cluster import Cluster
 from peer.kafka import Kafka
+from peer.paths import REPRISE
 from peer.process import DIES_WITH_US, run
 from peer.questions import HOST
 from peer.reprise import Reprise
 
 PATIENCE_SECONDS = 600
 
+PLAIN_USERS = (
+    "org.apache.kafka.common.security.plain.PlainLoginModule required "
+    'user_adminplain="admin-secret";'
+)
+
 
 class Suite(NamedTuple):
     packages: list[str]
     brokers: Callable
+    prepare: Callable
     environment: Callable
+    tests: str = "^Test"
+
+
+def wake_coordinators(brokers, login=None):
+    """Some tests take it that others have run before them."""
+    settings = login or {"bootstrap.servers": brokers.address}
+    producer = Producer(settings | {"transactional.id": "waker"})
+    consumer = Consumer(settings | {"group.id": "waker"})
+    producer.init_transactions(120)
+    consumer.committed([TopicPartition("none", 0)], timeout=120)
+    consumer.close()
 
 
 def three_nodes(kind):
@@ -40,11 +59,47 @@ def one_node_at_9092(kind):
     node = kind({"message.max.bytes": 200_000_000})
     node.port, node.address = 9092, f"{HOST}:9092"
     node.settings |= {
-        "listeners": f"PLAINTEXT://{node.address},CONTROLLER://{node.controller_address}",
-        "advertised.listeners": "PLAINTEXT://localhost:9092",
+        "listeners": f"PLAINTEXT://{node.address},SASL_PLAINTEXT://{HOST}:9093,"
+        f"CONTROLLER://{node.controller_address}",
+        "advertised.listeners": "PLAINTEXT://localhost:9092,SASL_PLAINTEXT://localhost:9093",
         "controller.listener.names": "CONTROLLER",
+        "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,"
+        "SASL_PLAINTEXT:SASL_PLAINTEXT",
+        "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+        "allow.everyone.if.no.acl.found": "true",
+        "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512",
+        "listener.name.sasl_plaintext.plain.sasl.jaas.config": PLAIN_USERS,
     }
+    for bits in (256, 512):
+        key = f"listener.name.sasl_plaintext.scram-sha-{bits}.sasl.jaas.config"
+        node.settings[key] = f"{SCRAM_MODULE} required;"
     return node
+
+
+def add_kafka_gos_users(node):
+    for bits in (256, 512):
+        user = ["user", "set", "adminscram", "--mechanism", f"SCRAM-SHA-{bits}"]
+        run([REPRISE, *user, "-b", node.address], stdin=f"admin-secret-{bits}".encode())
+    run([REPRISE, "topic", "create", "test-writer-0", "-b", node.address])
+    wake_coordinators(node)
+
+
+def admit_franz_go(cluster):
+    """As a user that has its rights from ACLs."""
+    cluster.add_user("franz")
+    resources = ["--topic", "*", "--group", "*", "--transactional-id", "*"]
+    cluster.reprise("acl", "add", "--allow", "franz", "--operation", "all", *resources)
+    wake_coordinators(cluster, cluster.librdkafka_settings("franz"))
+
+
+def franz_gos_login(cluster):
+    return {
+        "KGO_SEEDS": cluster.address,
+        "KGO_TEST_RECORDS": "10000",
+        "KGO_TEST_TLS": f"ca:{cluster.authority}",
+        "KGO_TEST_SCRAM": f"franz:{password_of('franz')}:512",
+        "KGO_TEST_SCRAM_SEEDS": cluster.nodes[1].clear_address,
+    }
 
 
 KAFKA_GO = "github.com/segmentio/kafka-go"
@@ -53,11 +108,20 @@ SUITES = {
     "franz-go": Suite(
         ["github.com/twmb/franz-go/pkg/kgo"],
         three_nodes,
+        wake_coordinators,
         lambda cluster: {"KGO_SEEDS": cluster.address, "KGO_TEST_RECORDS": "50000"},
     ),
+    "franz-go, secured": Suite(
+        ["github.com/twmb/franz-go/pkg/kgo"],
+        lambda _: SecuredCluster(),
+        admit_franz_go,
+        franz_gos_login,
+        "^Test(SCRAMAuth|GroupETL$|TxnEtl$)",
+    ),
     "kafka-go": Suite(
-        [KAFKA_GO, f"{KAFKA_GO}/compress", f"{KAFKA_GO}/topics"],
+        [KAFKA_GO, f"{KAFKA_GO}/compress", f"{KAFKA_GO}/sasl", f"{KAFKA_GO}/topics"],
         one_node_at_9092,
+        add_kafka_gos_users,
         # Told of a later version, it passes over its tests of transactions.
         lambda _: {"KAFKA_VERSION": "2.8.1"},
     ),
@@ -94,24 +158,23 @@ def run_suite(name, kind, *choice):
     return {test: Outcome(verdict, "".join(output[test])) for test, verdict in verdicts.items()}
 
 
-def wake_coordinators(brokers):
-    """Some tests take it that others have run before them."""
-    producer = Producer({"bootstrap.servers": brokers.address, "transactional.id": "waker"})
-    consumer = Consumer({"bootstrap.servers": brokers.address, "group.id": "waker"})
-    producer.init_transactions(120)
-    consumer.committed([TopicPartition("none", 0)], timeout=120)
-    consumer.close()
-
-
 def run_in_the_namespace(name, kind_name, *choice):
     suite = SUITES[name]
     kind = {kind.name: kind for kind in (Kafka, Reprise)}[kind_name]
     run(["ip", "link", "set", "lo", "up"])
     # Tests only: an example of kafka-go's names the metadata address of a cloud.
-    options = ["-json", "-count=1", "-vet=off", "-p=1", "-parallel=8", "-run=^Test", *choice]
+    options = [
+        "-json",
+        "-count=1",
+        "-vet=off",
+        "-p=1",
+        "-parallel=8",
+        f"-run={suite.tests}",
+        *choice,
+    ]
     command = [*GO, "test", f"-timeout={PATIENCE_SECONDS}s", *options, *suite.packages]
     with suite.brokers(kind) as brokers:
-        wake_coordinators(brokers)
+        suite.prepare(brokers)
         environment = os.environ | suite.environment(brokers) | {"GOPROXY": "off"}
         subprocess.run([*DIES_WITH_US, *command], env=environment, check=False)
         brokers.check()

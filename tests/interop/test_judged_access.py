@@ -58,7 +58,9 @@ def guarded(wire, guarded_brokers, topic):
 def test_a_stranger_repeats_a_sound_request(guarded, api):
     sound, _ = CALLS[api]
     versions = guarded.reprise.versions[api]
-    oldest_and_newest = sorted({max(versions[0], 3) if api == "Produce" else versions[0], versions[-1]})
+    oldest_and_newest = sorted(
+        {max(versions[0], 3) if api == "Produce" else versions[0], versions[-1]}
+    )
 
     def script(side):
         side.create()

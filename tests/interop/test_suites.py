@@ -7,30 +7,25 @@ import pytest
 from interop.suites import SUITES, pattern_of, run_suite
 from peer.kafka import Kafka
 
-SHARE_GROUPS, SECURITY, QUOTAS = "needs share groups", "needs security", "needs quotas"
+SHARE_GROUPS, OAUTH, RUN_SECURED = "needs share groups", "needs OAuth", "run on secured nodes"
 FAILS_ON_KAFKA, DISABLED = "fails on Kafka too", "disabled by its authors"
 SKIPPED_ON_KAFKA = "skips itself on Kafka too"
+
+SECURED_TESTS = {"TestGroupETL", "TestSCRAMAuth", "TestSCRAMAuthBadCredentials", "TestTxnEtl"}
 
 # We do not run these.
 LEFT_OUT = {
     "franz-go": {},
+    "franz-go, secured": {},
     "kafka-go": {
-        "TestAlterUserScramCredentials": SECURITY,
-        "TestClientAlterClientQuotas": QUOTAS,
-        "TestClientCreateACLs": SECURITY,
-        "TestClientDeleteACLs": SECURITY,
-        "TestClientDescribeACLs": SECURITY,
         "TestClientTxnOffsetCommit": FAILS_ON_KAFKA,
         "TestConn/nettest/PingPong": FAILS_ON_KAFKA,
-        "TestDescribeUserScramCredentials": SECURITY,
         "TestReaderConsumerGroup/consumer_group_commits_on_close": FAILS_ON_KAFKA,
         "TestReaderConsumerGroup/consumer_group_rebalance": FAILS_ON_KAFKA,
         "TestReaderConsumerGroup/verify_offset_committed": FAILS_ON_KAFKA,
         "TestReaderConsumerGroup/verify_offset_committed_when_using_interval_committer": (
             FAILS_ON_KAFKA
         ),
-        "TestUnsupportedSASLMechanism": SECURITY,
-        "TestWriter/writing_a_message_with_SASL_Plain_authentication": SECURITY,
     },
 }
 
@@ -39,14 +34,15 @@ SELF_SKIPPED = {
     "franz-go": {
         "TestConsumeRegexShareSkipsInternal": SHARE_GROUPS,
         "TestIssueProduceBrokerTooOldFailsRecords": SKIPPED_ON_KAFKA,
-        "TestOAuthAuth": SECURITY,
-        "TestSCRAMAuth": SECURITY,
-        "TestSCRAMAuthBadCredentials": SECURITY,
+        "TestOAuthAuth": OAUTH,
+        "TestSCRAMAuth": RUN_SECURED,
+        "TestSCRAMAuthBadCredentials": RUN_SECURED,
         "TestShareGroup": SHARE_GROUPS,
         "TestShareGroupAckOnClose": SHARE_GROUPS,
         "TestShareGroupETL": SHARE_GROUPS,
         "TestShareGroupOffsetsAdmin": SHARE_GROUPS,
     },
+    "franz-go, secured": {},
     "kafka-go": {
         "TestConsumerGroupWithMissingTopic": DISABLED,
         "TestReadTruncatedMessages": DISABLED,
@@ -72,7 +68,7 @@ def test_a_clients_own_suite(new_broker, suite, record_property):
         print(f"{test}:\n{outcomes[test].output[-3000:]}")
     assert failed == set()
     assert with_verdict("skip") == set(SELF_SKIPPED[suite])
-    assert len(passed) > 100
+    assert passed >= SECURED_TESTS if suite == "franz-go, secured" else len(passed) > 100
 
 
 @pytest.mark.against_kafka_only

@@ -56,7 +56,9 @@ class Connection:
 
     def __init__(self, wire, broker, source=HOST):
         self._wire = wire
-        self._socket = socket.create_connection((HOST, broker.port), timeout=60, source_address=(source, 0))
+        self._socket = socket.create_connection(
+            (HOST, broker.port), timeout=60, source_address=(source, 0)
+        )
         self._input = self._socket.makefile("rb")
         self._correlation_ids = itertools.count(7)
         self._unanswered = []
