@@ -42,6 +42,21 @@ Result<void> check_user_and_mechanism(const std::string& user, ScramMechanism me
   return Error{ErrorCode::unsupported_sasl_mechanism, "there are SCRAM-SHA-256 and SCRAM-SHA-512"};
 }
 
+// With no ACLs any client may set credentials, but must not so come to be heard as a node.
+Result<void> permit_change_of(const Context& context, const std::string& user) {
+  const BrokerSettings& settings = context.broker.settings();
+  const auto speaks_as_node = [&](std::string_view principal) {
+    for (const Login* own : {&settings.security.to_brokers, &settings.security.to_controllers}) {
+      if (uses_sasl(own->protocol) && principal == "User:" + own->user) return true;
+    }
+    return access::has_cluster_authority(settings.access, context.broker.image(), {principal});
+  };
+  if (settings.access.is_enforced || !speaks_as_node("User:" + user)) return {};
+  if (speaks_as_node(context.principal)) return {};
+  return Error{ErrorCode::cluster_authorization_failed,
+               "only a node's user or a super user may change the credentials of such a user"};
+}
+
 Result<CredentialChanged> credential_edit(const CredentialEdits::Deletion& deletion) {
   TRY(check_user_and_mechanism(deletion.user, deletion.mechanism));
   return CredentialChanged{deletion.user, deletion.mechanism};
@@ -102,6 +117,7 @@ wire::AlterUserScramCredentialsResponse handle(const Context& context,
     const CredentialChanged wanted = TRY(mention.item.wanted);
     if (!mention.is_only_one)
       return Error{ErrorCode::duplicate_resource, "the user is named twice"};
+    TRY(permit_change_of(context, wanted.user));
     TRY(admin.ask(EditCredential{wanted}));
     return {};
   };

@@ -123,6 +123,19 @@ TEST(Credentials, AreSetDescribedAndDeleted) {
   EXPECT_EQ(node.call(deletion).outcomes.at(0).error, ErrorCode::resource_not_found);
 }
 
+TEST(Credentials, WithNoAclsAClientStillCannotMakeItselfANode) {
+  GuardedNode node{{{"authorizer.class.name", ""}}};
+  const auto set_by = [&](const char* caller, const char* user) {
+    const Bytes some{std::string(32, 'x')};
+    const wire::AlterUserScramCredentialsRequest request{
+        .upsertions = {{user, ScramMechanism::sha256, 4096, some, some}}};
+    return node.call_as(caller, request).outcomes.at(0).error;
+  };
+  EXPECT_EQ(set_by("alice", "bob"), ErrorCode::none);
+  EXPECT_EQ(set_by("alice", "root"), ErrorCode::cluster_authorization_failed);
+  EXPECT_EQ(set_by("root", "root"), ErrorCode::none);
+}
+
 ErrorCode set_quota(TestWorld& world, std::vector<wire::EntityPart> entity, const char* key,
                     double value) {
   const wire::AlterClientQuotasRequest request{{{std::move(entity), {{key, value}}}}};
