@@ -226,6 +226,14 @@ TEST_P(Contract, ALockIsExclusiveAndLeavesNoTrace) {
   });
 }
 
+TEST_P(Contract, ADiskTellsItsSizeAndWhatIsFree) {
+  run([&](const Env& env) {
+    const DiskSpace space = await(env, env.disk.space(path("."))).value();
+    EXPECT_GT(space.free, 0);
+    EXPECT_GE(space.total, space.free);
+  });
+}
+
 TEST_P(Contract, AnOperationOutlivesItsFutureAndItsHandle) {
   run([&](const Env& env) {
     static_cast<void>(create_file(env, path("a"))->truncate(9));
