@@ -124,7 +124,7 @@ TEST(BrokerSettings, RefusalNamesLineKeyAndFix) {
       {"advertised.listeners=PLAINTEXT://0.0.0.0:1", "f:1: advertised.listeners sends clients"},
       {"advertised.listeners=OUT://a:1", "f:1: advertised.listeners names OUT"},
       {"http.listener=9644", "f:1: http.listener cannot be \"9644\": write HOST:PORT"},
-      {"authorizer.class.name=a.B", "f:1: authorizer.class.name asks for ACLs"},
+      {"authorizer.class.name=a.B", "f:1: authorizer.class.name cannot be"},
       {"security.inter.broker.protocol=SSL", "f:1: security.inter.broker.protocol cannot be"},
       {"process.roles=broker", "f:1: process.roles lacks controller"},
   };
