@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 from confluent_kafka import Consumer, TopicPartition
 
+from interop.secured import SecuredCluster
 from interop.watching import WatchedNode
-from peer.process import run
+from peer.process import run, wait_until
 from peer.topics import create_topic
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -42,6 +43,20 @@ def test_promtool_accepts_the_page(node):
 def test_lag_is_reported_under_kafka_exporters_name(node):
     labels = r'consumergroup="a \"b\"\\\\x0a",topic="orders",partition="0"'
     assert node.samples()[f"kafka_consumergroup_lag{{{labels}}}"] == 3
+
+
+def test_lag_adds_up_over_nodes_that_log_in_to_each_other():
+    with SecuredCluster() as cluster:
+        cluster.reprise("topic", "create", "orders", "--partitions", "3")
+        for partition in "012":
+            cluster.reprise("produce", "orders", "--partition", partition, stdin=b"a\nb\n")
+        cluster.reprise("group", "reset", "billing", "--to", "earliest", "--topic", "orders")
+
+        def total_lag():
+            samples = [item for node in cluster.nodes.values() for item in node.samples().items()]
+            return sum(value for name, value in samples if "kafka_consumergroup_lag{" in name)
+
+        wait_until(lambda: total_lag() == 6, "the lag is six", timeout=60, pause=0.5)
 
 
 def test_the_dashboard_uses_only_metrics_that_are_served(node):
