@@ -1,4 +1,6 @@
 // `reprise cluster voters`
+#include <algorithm>
+
 #include "net/admin/quorum.hpp"
 #include "real/commands/call.hpp"
 #include "real/commands/commands.hpp"
@@ -25,17 +27,28 @@ Result<void> voters_list(Call& call) {
   return {};
 }
 
+Result<bool> is_voter(Call& call, NodeId node) {
+  const admin::QuorumView quorum = TRY(call.ask(admin::describe_quorum));
+  return std::ranges::count(quorum.voters, node, &admin::QuorumNode::id) > 0;
+}
+
+// In both of these, an attempt whose answer was lost may have done what the next one finds done.
 Result<void> voters_add(Call& call) {
   const NodeId node = TRY(node_argument(call));
   const Address address = TRY(parse_host_and_port(call.arguments.text("address")));
-  TRY(call.ask(admin::add_voter, node, address, call.arguments.text("--listener", "CONTROLLER")));
+  const bool was_voter = TRY(is_voter(call, node));
+  const Result<void> added =
+      call.ask(admin::add_voter, node, address, call.arguments.text("--listener", "CONTROLLER"));
+  if (was_voter || added.code() != ErrorCode::duplicate_voter) TRY(added);
   call.output.outcome(fmt::format("node {} is now a voter", node), {{"added", node}});
   return {};
 }
 
 Result<void> voters_remove(Call& call) {
   const NodeId node = TRY(node_argument(call));
-  TRY(call.ask(admin::remove_voter, node));
+  const bool was_voter = TRY(is_voter(call, node));
+  const Result<void> removed = call.ask(admin::remove_voter, node);
+  if (!was_voter || removed.code() != ErrorCode::voter_not_found) TRY(removed);
   call.output.outcome(fmt::format("node {} is no longer a voter", node), {{"removed", node}});
   return {};
 }
