@@ -8,8 +8,10 @@ using testing::HasSubstr;
 class DataFolder : public Shell {
  protected:
   DataFolder() {
-    start_node(1, "--set log.cleaner.backoff.ms=50");
+    start_node(
+        1, "--set log.cleaner.backoff.ms=50 --set log.flush.offset.checkpoint.interval.ms=600000");
     out("seq 0 4 | ask produce orders -k a; seq 5 9 | ask produce orders --set transactional.id=t");
+    await("ask consume orders -e --set isolation.level=read_committed | grep 9");
   }
 
   // On a copy, of which $log is the only segment of orders-0.
@@ -23,7 +25,6 @@ class DataFolder : public Shell {
 
 TEST_F(DataFolder, IsDumpedAndVerifiedWithNothingChanged) {
   expect_refusal(1, "reprise log verify data1", "stop its broker first");
-  await("ask consume orders -e --set isolation.level=read_committed | grep 9");
   stop_node(1);
   const std::string fingerprint = "find data1 -printf '%p %s %T@\\n' | sort";
   const std::string before = out(fingerprint);
@@ -52,15 +53,16 @@ TEST_F(DataFolder, EveryKindOfDamageIsFound) {
 }
 
 TEST_F(DataFolder, WhatTheJournalHoldsIsNotLost) {
+  out("echo 10 | ask produce orders");
   stop_node(1, SIGKILL);
   expect_refusal(0, verify_after(":"), "sound");
-  expect_refusal(0, verify_after("truncate -s 30 $log"), "torn-tail");
+  expect_refusal(0, verify_after("truncate -s -10 $log"), "torn-tail");
 }
 
 TEST_F(DataFolder, GapsOfCompactionAreNoDamage) {
   out("ask topic create prices -c cleanup.policy=compact -c segment.ms=1 "
       "-c min.cleanable.dirty.ratio=0");
-  await("echo 1 | ask produce prices -k a && ls data1/prices-0/*.gaps");
+  await("echo 1 | ask produce prices -k a --set acks=1 && compgen -G 'data1/prices-0/*.gaps'");
   stop_node(1);
   out("reprise log verify data1");
   expect_refusal(1, verify_after("truncate -s 0 copy/prices-0/*.gaps"), ".gaps ends early");
