@@ -26,7 +26,8 @@ std::vector<QuorumNode> quorum_nodes(const std::vector<DescribeQuorumResponse::M
                      .lag = std::max<std::int64_t>(leader.end - std::max(member.end, Offset{0}), 0),
                      .is_in_touch = is_recent || &member == &leader});
   }
-  std::ranges::stable_sort(nodes, {}, &QuorumNode::id);
+  std::ranges::sort(nodes, {},
+                    [](const QuorumNode& one) { return std::pair{one.id, one.directory}; });
   return nodes;
 }
 
