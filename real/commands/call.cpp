@@ -54,7 +54,9 @@ Result<void> run_call(const Arguments& arguments, Result<void> (*action)(Call&),
   const client::ClientSettings for_admin = TRY(client::load_admin_settings(shared));
 
   Result<void> outcome;
-  real::Runtime runtime{{.log_level = Level::warning}};
+  // A closed pipe ends the others quietly, by its signal. A consumer has a group to leave first.
+  const bool leaves_signals = kind != ClientKind::consumer;
+  real::Runtime runtime{{.log_level = Level::warning, .is_embedded = leaves_signals}};
   runtime.run([&](const Env&) {
     Call call{arguments, runtime, values, for_admin};
     outcome = action(call);

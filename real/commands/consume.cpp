@@ -134,6 +134,9 @@ class Consumption {
 Result<client::ConsumerSettings> consumer_settings_of(const Call& call, admin::ResetTo from) {
   SettingValues values = call.settings;
   if (call.arguments.has("--group")) values["group.id"] = call.arguments.text("--group");
+  if (!values.contains("group.id") && values.erase("enable.auto.commit") > 0) {
+    remark("enable.auto.commit is ignored: there is no --group");
+  }
   if (call.arguments.has("--from")) values.erase("auto.offset.reset");
   values.emplace("auto.offset.reset", from == admin::ResetTo::latest ? "latest" : "earliest");
   values.emplace("allow.auto.create.topics", "false");

@@ -108,7 +108,7 @@ class FolderCheck {
 
 Result<void> log_verify(const Arguments& arguments) {
   Result<void> outcome;
-  real::Runtime{{.log_level = Level::warning}}.run([&](const Env& env) {
+  real::Runtime{{.log_level = Level::warning, .is_embedded = true}}.run([&](const Env& env) {
     outcome = FolderCheck{env, arguments.text("dir")}.run(Output{arguments.has("--json")});
   });
   return outcome;

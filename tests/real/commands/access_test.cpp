@@ -44,5 +44,33 @@ TEST_F(Access, QuotasAreSetAndDeleted) {
             "[]\n");
 }
 
+using Logins = Shell;
+
+TEST_F(Logins, ANewUserCanDoWhatTheShorthandsAllowAndNoMore) {
+  start_node(1,
+             "--set listeners=SASL_PLAINTEXT://127.0.0.1:0 --set controller.quorum.voters= "
+             "--set sasl.enabled.mechanisms=SCRAM-SHA-512 --set sasl.initial.users=admin:first "
+             "--set authorizer.class.name=StandardAuthorizer --set super.users=User:admin");
+  out(R"(login() {
+           echo security.protocol=SASL_PLAINTEXT
+           echo sasl.mechanism=SCRAM-SHA-512
+           echo "sasl.jaas.config=ScramLoginModule required username=\"$1\" password=\"$2\";"
+         }
+         login admin first > admin; login alice second > alice; login alice wrong > guess
+         echo second | ask user create alice --command-config admin
+         ask topic create orders --command-config admin)");
+  expect_refusal(1, "ask topic list --command-config guess", "the login in --command-config");
+  expect_refusal(1, "ask produce orders --command-config alice", "TOPIC_AUTHORIZATION_FAILED");
+
+  out("ask acl add --allow alice --producer --consumer --topic orders --group billing "
+      "--command-config admin");
+  out("echo 1 | ask produce orders --command-config alice");
+  EXPECT_EQ(out("ask consume orders -g billing -e --command-config alice"), "1\n");
+  EXPECT_EQ(out("ask group lag --command-config alice | pick 1,6"), "billing 0\n");
+  out("ask topic describe orders --command-config alice");
+  expect_refusal(1, "ask consume orders -g other -e --command-config alice", "on the group");
+  expect_refusal(1, "ask topic delete orders --command-config alice", "DELETE");
+}
+
 }  // namespace
 }  // namespace reprise::cli
