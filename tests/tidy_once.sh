@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# clang-tidy, except on a unity file that has passed before with the same sources and checks.
+# clang-tidy, except on a unity file that has passed before with the same sources, flags and checks.
 # run-clang-tidy calls this from the root, with the file as the last argument.
 set -euo pipefail
 
@@ -8,7 +8,8 @@ file=${*: -1}
 
 fingerprint() {
   clang-tidy-19 --version
-  git ls-files -z '*.clang-tidy' '*CMakeLists.txt' CMakePresets.json | xargs -0 sha256sum
+  git ls-files -z '*.clang-tidy' | xargs -0 sha256sum
+  grep --fixed-strings -- "$file" build/sanitize/compile_commands.json
   local folders=(-I. -Inet/api -Isim/kit -Ibuild/sanitize/sim)
   clang++-19 -std=c++20 -DREPRISE_SANITIZE "${folders[@]}" -M -MT '' "$file" |
     tr -d ':\134' | xargs sha256sum

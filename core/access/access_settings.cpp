@@ -38,8 +38,8 @@ constexpr Declared<AccessSettings> access_table[] = {
     {store_authorizer,
      {.name = "authorizer.class.name",
       .fallback = "",
-      .meaning = "`org.apache.kafka.metadata.authorizer.StandardAuthorizer`, or just "
-                 "`StandardAuthorizer`, enforces ACLs. Empty lets every client do everything."}},
+      .meaning = "org.apache.kafka.metadata.authorizer.StandardAuthorizer, or just "
+                 "StandardAuthorizer, enforces ACLs. Empty lets every client do everything."}},
     {into<&AccessSettings::max_connections>,
      {.name = "max.connections",
       .type = SettingType::int32,
@@ -56,7 +56,7 @@ constexpr Declared<AccessSettings> access_table[] = {
     {nullptr,
      {.name = "max.connections.per.ip.overrides",
       .fallback = "",
-      .meaning = "Other limits for some IP addresses, such as `10.0.0.7:500,10.0.0.8:0`."}},
+      .meaning = "Other limits for some IP addresses, such as 10.0.0.7:500,10.0.0.8:0."}},
     {into<&AccessSettings::quota_windows>,
      {.name = "quota.window.num",
       .type = SettingType::int32,
@@ -73,7 +73,7 @@ constexpr Declared<AccessSettings> access_table[] = {
     {store_super_users,
      {.name = "super.users",
       .fallback = "",
-      .meaning = "Those whom no ACL binds, such as `User:admin;User:CN=node,O=Example`."}},
+      .meaning = "Those whom no ACL binds, such as User:admin;User:CN=node,O=Example."}},
 };
 
 }  // namespace
