@@ -33,8 +33,9 @@ void add_records_of(const AccessImage& access, std::vector<MetadataRecord>& reco
     }
   }
   for (const auto& [entity, rates] : access.quotas) {
-    for (const auto& [traffic, rate] : rates)
+    for (const auto& [traffic, rate] : rates) {
       records.emplace_back(QuotaChanged{entity, traffic, rate});
+    }
   }
 }
 

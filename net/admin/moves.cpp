@@ -19,8 +19,9 @@ struct Disks {
 Result<Disks> survey_disks(Cluster& cluster, const Moves& moves) {
   wire::DescribeLogDirsRequest request;
   auto& topics = request.topics.emplace();
-  for (const auto& [name, move] : moves)
+  for (const auto& [name, move] : moves) {
     partitions_of(topics, name.topic).push_back(name.partition);
+  }
 
   Disks disks{.live = TRY(cluster.live_brokers())};
   const auto survey = [&](NodeId broker) -> Result<void> {

@@ -33,8 +33,9 @@ Result<void> Doorman::greet() {
   restrict_link();
   const std::string subject = TRY(link_.peer_subject());
   if (uses_sasl(security.protocol)) return {};
-  if (!subject.empty())
+  if (!subject.empty()) {
     principal_ = "User:" + TRY(user_of_subject(security.principal_rules, subject));
+  }
   deadline_.reset();
   link_.lift_restriction();
   return {};

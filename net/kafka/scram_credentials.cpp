@@ -115,8 +115,9 @@ wire::AlterUserScramCredentialsResponse handle(const Context& context,
   const AdminRequest admin{context};
   const auto carry_out = [&](const Mention<UserEdit>& mention) -> Result<void> {
     const CredentialChanged wanted = TRY(mention.item.wanted);
-    if (!mention.is_only_one)
+    if (!mention.is_only_one) {
       return Error{ErrorCode::duplicate_resource, "the user is named twice"};
+    }
     TRY(permit_change_of(context, wanted.user));
     TRY(admin.ask(EditCredential{wanted}));
     return {};

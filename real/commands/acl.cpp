@@ -100,8 +100,9 @@ AclFilters for_principals(const AclFilters& open, const Arguments& arguments) {
 AclFilters from_hosts(const AclFilters& open, const Arguments& arguments) {
   AclFilters filters;
   for (const AclFilter& filter : open) {
-    for (const std::string& host : arguments.all("--host"))
+    for (const std::string& host : arguments.all("--host")) {
       filters.emplace_back(filter).host = host;
+    }
   }
   return filters.empty() ? open : filters;
 }

@@ -62,8 +62,9 @@ class LocalCluster {
       runtime.wait_for_stop_signal();
       is_stopped_ = true;
     });
-    for (LocalNode& node : nodes_)
+    for (LocalNode& node : nodes_) {
       node.process = std::make_unique<bridge::ProcessTree>(node.command);
+    }
     Result<void> started = await_brokers(env);
     if (started && !is_stopped_) {
       announce(output);
@@ -158,8 +159,9 @@ class LocalCluster {
     const Instant deadline = env.clock.after(std::chrono::minutes{1});
     for (LocalNode& node : nodes_) node.process->send(SIGTERM);
     for (LocalNode& node : nodes_) {
-      while (!node.process->exit_status() && env.clock.now() < deadline)
+      while (!node.process->exit_status() && env.clock.now() < deadline) {
         sleep_for(env, Call::pause);
+      }
     }
   }
 

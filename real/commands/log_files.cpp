@@ -18,8 +18,9 @@ Result<std::uint64_t> open_to_read(std::ifstream& file, const std::filesystem::p
 // Fills what follows the first `start` bytes.
 Result<void> read_into(std::string& bytes, std::size_t start, std::ifstream& file,
                        const std::filesystem::path& path) {
-  if (file.read(bytes.data() + start, static_cast<std::streamsize>(bytes.size() - start)))
+  if (file.read(bytes.data() + start, static_cast<std::streamsize>(bytes.size() - start))) {
     return {};
+  }
   return real::disk_error("read", path.native(), EIO);
 }
 

@@ -60,10 +60,12 @@ Result<void> quota_set(Call& call) {
   const auto produce = TRY(call.arguments.number("--produce-rate", 1, highest_exact));
   const auto consume = TRY(call.arguments.number("--consume-rate", 1, highest_exact));
   QuotaEdits edits;
-  if (produce)
+  if (produce) {
     edits.push_back({std::string{wire::producer_byte_rate}, static_cast<double>(*produce)});
-  if (consume)
+  }
+  if (consume) {
     edits.push_back({std::string{wire::consumer_byte_rate}, static_cast<double>(*consume)});
+  }
   if (edits.empty()) return bad_usage("give --produce-rate or --consume-rate");
   TRY(edit_quotas(call, edits));
   call.output.outcome("the quota is set", {{"produce_rate", produce}, {"consume_rate", consume}});
