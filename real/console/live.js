@@ -16,14 +16,16 @@ function sleep(milliseconds) {
  */
 export function keepFresh(signal, refresh, interval = 2000) {
   const trouble = html("div", { class: "slot", role: "alert" });
+  let caveat = "";
   async function repeat() {
     while (!signal.aborted) {
       const began = performance.now();
       try {
         await refresh();
         show(trouble);
+        caveat = "What is shown may be out of date.";
       } catch (error) {
-        show(trouble, notice("bad", messageOf(error), "What is shown may be out of date."));
+        show(trouble, notice("bad", messageOf(error), caveat));
       }
       const took = performance.now() - began;
       await sleep(Math.max(interval, Math.min(3 * took, 10_000)));

@@ -181,8 +181,8 @@ export class RecordBrowser {
     this.#records = [...this.#records, ...findings.records].slice(-mostKept);
     this.#seen += findings.records_seen;
 
-    const nothing = findings.is_complete ? "No record matches." : "No match so far.";
-    this.#table.show(this.#records, search.text ? nothing : undefined);
+    const nothing = search.text ? "No record matches." : "No records.";
+    this.#table.show(this.#records, findings.is_complete ? nothing : "None so far.");
     show(this.#trouble, faultNotice(findings));
     const facts = [`${counted(this.#records.length, "record")} shown`];
     if (search.text) facts.push(`${count(this.#seen)} searched`);
