@@ -24,6 +24,7 @@ bool precedes_append(ErrorCode code) {
     case ErrorCode::message_too_large:
     case ErrorCode::not_enough_replicas:
     case ErrorCode::record_list_too_large:
+    case ErrorCode::topic_authorization_failed:
     case ErrorCode::unsupported_compression_type:
     case ErrorCode::unsupported_version:
       return true;
