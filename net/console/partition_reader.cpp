@@ -53,11 +53,13 @@ Result<std::optional<PartitionReader::Haul>> PartitionReader::receive(
     return Haul{readable_batches(all, reached, answer), {asked, reached}};
   }
   if (reached < unread_.to) {
-    window_ = std::max<std::int64_t>(1, std::min(reached - asked, (unread_.to - asked) / 2));
+    window_ = std::max<std::int64_t>(1, (unread_.to - asked) / 2);
     return std::nullopt;
   }
   std::size_t weight = 0;
-  for (const Batch& batch : all) weight += batch.header.size();
+  for (const Batch& batch : all) {
+    if (batch.header.base_offset < reached) weight += batch.header.size();
+  }
   constexpr std::int64_t widest = std::int64_t{1} << 40;
   if (weight < most_bytes / 4) window_ = std::min(window_ * 4, widest);
 

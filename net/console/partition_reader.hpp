@@ -1,7 +1,7 @@
 // One partition's part in a search: what to fetch next, and what is left. It does no I/O.
 //
 // A log can only be fetched forwards. So newest first, it asks for a window just below what it has
-// seen. If one fetch does not reach the window's top, it tries a narrower one; and it widens the
+// seen. If one fetch does not reach the window's top, it tries half of it; and it widens the
 // window while fetches come back light, as they do where a log is compacted.
 #pragma once
 
