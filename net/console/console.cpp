@@ -51,7 +51,9 @@ http::Response failure(unsigned status, const Error& error) {
 }
 
 http::Response failure(const Error& error) {
-  return failure(status_of(error.code), error);
+  const unsigned status = status_of(error.code);
+  if (status != 403) return failure(status, error);
+  return failure(status, {error.code, "the ACLs do not allow this: " + error.message});
 }
 
 http::Response refusal(unsigned status, std::string reason) {

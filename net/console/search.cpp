@@ -111,7 +111,7 @@ class Searcher {
         std::clamp<std::size_t>(bytes_per_fetch / hungry.size(), 32 * 1024, 1024 * 1024);
     const Result<wire::FetchResponse> response = cluster_.ask(leader, fetch_for(hungry, portion));
     for (Part* part : hungry) {
-      const Result<void> fed =
+      Result<void> fed =
           response ? feed(*part, *response, portion, part == hungry.front()) : response.error();
       if (!fed && !is_retriable(fed.code()) && fed.code() != ErrorCode::offset_out_of_range) {
         return fed;

@@ -10,9 +10,10 @@ from confluent_kafka import Consumer, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewTopic
 from playwright.sync_api import expect, sync_playwright
 
+from interop.secured import SecuredCluster, password_of
 from peer.broker import free_port
 from peer.paths import REPRISE
-from peer.process import DIES_WITH_US
+from peer.process import DIES_WITH_US, wait_until
 from peer.reprise import Reprise
 from peer.topics import create_topic
 
@@ -71,7 +72,7 @@ def browser():
 @pytest.fixture
 def page(browser):
     """Fails its test on a script's error, a broken policy, an alert or a request to elsewhere."""
-    context = browser.new_context()
+    context = browser.new_context(ignore_https_errors=True)  # The authority is the test's own.
     context.set_default_timeout(60_000)
     opened = context.new_page()
     troubles, hosts = [], set()
@@ -232,21 +233,48 @@ def test_a_thousand_topics_are_paged_and_found_by_keyboard(page):
         expect(page.get_by_text("The node does not answer.").first).to_be_visible()
 
 
-def test_with_sasl_one_signs_in_first(page):
-    secured = with_console(
-        {"sasl.enabled.mechanisms": "SCRAM-SHA-256", "sasl.initial.users": "ann:ann-secret"}
-    )
-    secured.settings["listeners"] += f",SASL_PLAINTEXT://127.0.0.1:{free_port()}"
-    with secured:
-        page.goto(address_of(secured))
-        page.get_by_label("User").fill("ann")
-        page.get_by_label("Password").fill("wrong")
-        press(page, "Sign in")
+def sign_in(page, user, password):
+    page.get_by_label("User").fill(user)
+    page.get_by_label("Password").fill(password)
+    press(page, "Sign in")
+
+
+def restart_with_https(node):
+    node.stop()
+    node.log.unlink()
+    node.settings["http.listener"] = f"https://{node.http_address}"
+    node.launch()
+    wait_until(lambda: b"ready: cluster" in node.log.read_bytes(), "it serves again")
+
+
+def test_on_a_secured_cluster_each_user_sees_what_the_acls_allow(page):
+    with SecuredCluster() as cluster:
+        cluster.add_user("ann")
+        for topic in ("public", "payroll"):
+            cluster.reprise("topic", "create", topic)
+        cluster.reprise("produce", "public", stdin=b"for all to read\n")
+        cluster.reprise("acl", "add", "--allow", "ann", "--operation", "read", "--topic", "public")
+        restart_with_https(cluster.nodes[3])
+
+        page.goto(f"https://{cluster.nodes[3].http_address}/#/topics")
+        sign_in(page, "ann", "wrong")
         expect(page.locator(".notice.bad")).to_be_visible()
-        page.get_by_label("Password").fill("ann-secret")
-        press(page, "Sign in")
-        expect(page.get_by_text("Healthy")).to_be_visible()
-        assert page.evaluate("document.cookie") == ""
+        sign_in(page, "ann", password_of("ann"))
+        expect(rows_of(page, "Topics")).to_have_text([re.compile("public")])
+        [cookie] = page.context.cookies()
+        assert (cookie["httpOnly"], cookie["secure"], cookie["sameSite"]) == (True, True, "Strict")
+        page.get_by_role("link", name="public").click()
+        page.get_by_role("link", name="Records").click()
+        expect(rows_of(page, "Records")).to_contain_text(["for all to read"])
+        press(page, "Produce")
+        press(page, "Produce record")
+        expect(page.get_by_role("dialog")).to_contain_text("the record was not written")
+        page.keyboard.press("Escape")
+
+        press(page, "Sign out")
+        sign_in(page, "admin", password_of("admin"))
+        page.get_by_role("navigation", name="Sections").get_by_text("Topics").click()
+        expect(rows_of(page, "Topics")).to_have_count(2)
         page.context.clear_cookies()
         expect(page.get_by_label("Password")).to_be_visible()
 

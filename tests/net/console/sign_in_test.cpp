@@ -75,7 +75,8 @@ TEST_F(ConsoleSignIn, AUserMayDoWhatTheAclsAllowAndNoMore) {
   EXPECT_THAT(get("topics").text, AllOf(HasSubstr("public"), Not(HasSubstr("payroll"))));
   EXPECT_EQ(texts_in(post("records/search", {{"topic", "public"}}).body()).at(0), "public");
   EXPECT_EQ(post("records/search", {{"topic", "payroll"}}).status, 403);
-  EXPECT_EQ(post("records", {{"topic", "public"}, {"value", "a"}}).status, 403);
+  EXPECT_THAT(post("records", {{"topic", "public"}, {"value", "a"}}).error(),
+              AllOf(HasSubstr("the ACLs do not allow"), HasSubstr("was not written")));
   EXPECT_EQ(post("topics", {{"name", "more"}}).status, 403);
   EXPECT_EQ(post("reset/plan", {{"group", "g"}, {"to", "latest"}}).status, 403);
   EXPECT_EQ(get("settings?broker=1").status, 403);
