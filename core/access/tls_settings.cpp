@@ -77,7 +77,7 @@ std::span<const Declared<TlsSettings>> declared_tls_settings() {
 
 Result<TlsSettings> read_tls_settings(const SettingValues& values) {
   const auto refuse = [](const char* why) { return Error{ErrorCode::invalid_config, why}; };
-  const TlsSettings tls = TRY(read_settings(tls_table, values));
+  TlsSettings tls = TRY(read_settings(tls_table, values));
   if (tls.certificate_file.empty() != tls.key_file.empty()) {
     return refuse("ssl.certificate.location and ssl.key.location go together: set both");
   }
