@@ -19,7 +19,7 @@ Result<std::shared_ptr<Connection>> connect_as(const Env& env, const Address& ad
   if (!uses_tls(login.protocol)) return await_until(env, env.network.connect(address), deadline);
   const std::shared_ptr<Tls> tls = TRY(await_until(env, env.network.tls(login.tls), deadline));
   std::shared_ptr<Connection> plain = TRY(await_until(env, env.network.connect(address), deadline));
-  const std::shared_ptr<Connection> secured = tls->call(std::move(plain), address);
+  std::shared_ptr<Connection> secured = tls->call(std::move(plain), address);
   TRY(await_until(env, secured->peer_subject(), deadline));
   return secured;
 }

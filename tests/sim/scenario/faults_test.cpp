@@ -133,8 +133,8 @@ TEST(Intruder, IsABreachWhereNoAclBindsIt) {
                         {},
                         {"cluster.config.authorizer.class.name=\"\""}};
   const RunResult result = run_scenario(scenario_of(story), {.seed = 1});
-  ASSERT_EQ(result.anomalies.size(), 1) << report_as_text(result, "");
-  EXPECT_EQ(result.anomalies[0].kind, AnomalyKind::breach);
+  EXPECT_EQ(result.findings.size(), 1) << report_as_text(result, "");
+  EXPECT_TRUE(result.shows(AnomalyKind::breach));
 }
 
 }  // namespace
