@@ -182,7 +182,7 @@ Result<Login> read_login_to_controllers(const GivenSettings& given,
   if (names.empty()) return Login{};
   const SecurityProtocol protocol =
       TRY(protocol_of(given, names.front())).value_or(SecurityProtocol::plaintext);
-  const Login login = TRY(ListenerView{given, names.front()}.login(protocol, mechanism_key));
+  Login login = TRY(ListenerView{given, names.front()}.login(protocol, mechanism_key));
   TRY(check_login(given, settings, names.front(), login, mechanism_key));
   return login;
 }

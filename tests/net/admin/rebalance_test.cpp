@@ -21,7 +21,7 @@ Racks any_brokers(int most_racks) {
 
 // On the first few brokers, as in a cluster that has grown. One broker always lacks each partition.
 Placement any_placement(const Racks& racks) {
-  const int used = *rc::gen::inRange<int>(2, std::ssize(racks) + 1);
+  const int used = *rc::gen::inRange<int>(2, static_cast<int>(racks.size()) + 1);
   Placement placement;
   for (int index = *rc::gen::inRange(0, 40); index > 0; --index) {
     std::vector<NodeId>& replicas = placement[{*rc::gen::element("a", "b", "c"), index}];
