@@ -16,9 +16,9 @@ Entrance closed_because(std::string reason) {
 std::vector<ListenerSettings> client_listeners(const BrokerSettings& node) {
   std::vector<ListenerSettings> listeners = node.listeners;
   std::erase_if(listeners, [](const ListenerSettings& one) { return one.is_controller; });
-  std::ranges::stable_sort(listeners, {}, [&](const ListenerSettings& one) {
-    return one.name != node.inter_broker_listener;
-  });
+  const auto first =
+      std::ranges::find(listeners, node.inter_broker_listener, &ListenerSettings::name);
+  if (first != listeners.end()) std::rotate(listeners.begin(), first, first + 1);
   return listeners;
 }
 

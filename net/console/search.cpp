@@ -103,7 +103,8 @@ class Searcher {
     for (Part& part : parts_) {
       if (part.is_hungry()) hungry.push_back(&part);
     }
-    std::ranges::stable_sort(hungry, {}, &Part::meals);
+    std::ranges::sort(hungry, {},
+                      [](const Part* part) { return std::pair{part->meals, part->place.index}; });
     const NodeId leader = hungry.front()->place.leader;
     std::erase_if(hungry, [&](const Part* part) { return part->place.leader != leader; });
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 #include <utility>
 
 #include "core/access/scram.hpp"
@@ -66,7 +67,9 @@ std::shared_ptr<Visit> Visits::find(std::string_view token) {
 
 void Visits::make_room_for(const std::string& user) {
   const auto is_own = [&](const Entry& entry) { return entry.visit->client.login.user == user; };
-  std::ranges::stable_sort(entries_, {}, &Entry::last_used);
+  std::ranges::sort(entries_, {}, [](const Entry& entry) {
+    return std::tie(entry.last_used, entry.began, entry.token);
+  });
   if (std::cmp_equal(std::ranges::count_if(entries_, is_own), most_per_user)) {
     entries_.erase(std::ranges::find_if(entries_, is_own));
   } else if (entries_.size() == most) {

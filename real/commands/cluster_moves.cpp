@@ -50,7 +50,7 @@ Result<admin::BrokerView> find_broker(admin::Cluster& cluster, NodeId id) {
 
 // The broker that we ask may hear of the last moves a moment after the controller.
 Result<admin::BrokerView> find_emptied_broker(admin::Cluster& cluster, NodeId id) {
-  const admin::BrokerView broker = TRY(find_broker(cluster, id));
+  admin::BrokerView broker = TRY(find_broker(cluster, id));
   if (broker.replicas == 0) return broker;
   return fail(ErrorCode::replica_not_available,
               "broker {} has been given {} meanwhile; run this again", id,

@@ -109,7 +109,7 @@ class Consumption {
 
   // A rebalance only has the next owner print those records again.
   Result<void> commit(const client::GroupOffsets& offsets) {
-    const Result<void> outcome = consumer_.commit(offsets).result();
+    Result<void> outcome = consumer_.commit(offsets).result();
     switch (outcome.code()) {
       case ErrorCode::rebalance_in_progress:
       case ErrorCode::illegal_generation:

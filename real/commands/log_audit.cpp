@@ -60,7 +60,7 @@ class Auditor {
 
   // A compaction that the checkpoint lists may not have been renamed yet.
   fs::path file_of(const SegmentSummary& summary, std::string_view suffix) const {
-    const fs::path staged =
+    fs::path staged =
         segment_path(folder_.native(), summary.base, suffix, staging_of(summary.rewrite));
     if (summary.rewrite != 0 && exists(staged)) return staged;
     return segment_path(folder_.native(), summary.base, suffix);

@@ -75,7 +75,7 @@ int verification_for(const TlsRole& role) {
 
 Result<TlsContext> make_tls_context(const TlsSettings& settings, const TlsFiles& files) {
   ERR_clear_error();
-  const TlsContext context{SSL_CTX_new(TLS_method()), SSL_CTX_free};
+  TlsContext context{SSL_CTX_new(TLS_method()), SSL_CTX_free};
   if (!context) return Error{ErrorCode::invalid_config, take_openssl_error()};
   // No session is resumed, so every connection is judged by the present trust store.
   SSL_CTX_set_options(context.get(), SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET);
