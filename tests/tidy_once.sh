@@ -10,7 +10,7 @@ fingerprint() {
   clang-tidy-19 --version
   git ls-files -z '*.clang-tidy' | xargs -0 sha256sum
   grep --fixed-strings -- "$file" build/sanitize/compile_commands.json
-  local folders=(-I. -Inet/api -Isim/kit -Ibuild/sanitize/sim)
+  local folders=(-I. -Inet/api -Isim/kit -Ibuild/sanitize/{sim,real})
   clang++-19 -std=c++20 -DREPRISE_SANITIZE "${folders[@]}" -M -MT '' "$file" |
     tr -d ':\134' | xargs sha256sum
 }

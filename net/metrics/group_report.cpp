@@ -54,7 +54,8 @@ Watermarks ask_leaders(const Env& env, Peers& peers, const std::vector<Question>
   Watermarks watermarks;
   const auto ask = [&](std::size_t i) -> Result<void> {
     const Question& question = questions[i];
-    const auto answer = peers.link_to(question.leader).call(question.request, deadline);
+    const PeerLink link = peers.link_to(question.leader, PeerRole::broker);
+    const auto answer = link.call(question.request, deadline);
     if (!answer || answer->high_watermarks.size() != question.names.size()) return {};
     for (std::size_t k = 0; k < question.names.size(); ++k) {
       const Offset watermark = answer->high_watermarks[k];

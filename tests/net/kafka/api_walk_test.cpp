@@ -49,7 +49,7 @@ class ApiWalk : public testing::Test {
 
   ApiWalk() : orders_(node_.add_topic("orders")) {
     node_.add_topic("doomed");
-    node_.as("root", [this](TestClient& client) { set_up_coordinators(client); });
+    node_.as("root", set_up_coordinators);
     add_record_doors();
     add_group_doors();
     add_offset_doors();

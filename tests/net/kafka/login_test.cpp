@@ -47,10 +47,10 @@ class Logins : public testing::Test {
     constexpr ScramMechanism hash = ScramMechanism::sha256;
     const Bytes salted{salted_password(hash, password, "pepper", 4096)};
     node.with_client([&](TestClient& client) {
-      TestClient open{client.env, "broker", 9093};
+      EXPECT_EQ(log_in(client, "node", "knot").error, ErrorCode::none);
       const wire::AlterUserScramCredentialsRequest request{
           .upsertions = {{user, hash, 4096, Bytes{"pepper"}, salted}}};
-      EXPECT_EQ(open.call(request).outcomes.at(0).error, ErrorCode::none);
+      EXPECT_EQ(client.call(request).outcomes.at(0).error, ErrorCode::none);
     });
   }
 
