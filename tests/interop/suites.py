@@ -14,6 +14,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from confluent_kafka import Consumer, Producer, TopicPartition
+from confluent_kafka.admin import (
+    AdminClient,
+    ScramCredentialInfo,
+    ScramMechanism,
+    UserScramCredentialUpsertion,
+)
 
 from interop.groups import QUICK_GROUPS
 from interop.programs import GO, SOURCES
@@ -41,9 +47,9 @@ class Suite(NamedTuple):
     tests: str = "^Test"
 
 
-def wake_coordinators(brokers, login=None):
+def wake_coordinators(brokers):
     """Some tests take it that others have run before them."""
-    settings = login or {"bootstrap.servers": brokers.address}
+    settings = {"bootstrap.servers": brokers.address}
     producer = Producer(settings | {"transactional.id": "waker"})
     consumer = Consumer(settings | {"group.id": "waker"})
     producer.init_transactions(120)
@@ -77,26 +83,25 @@ def one_node_at_9092(kind):
 
 
 def add_kafka_gos_users(node):
+    """One user with a password for each mechanism, which `reprise user` would not make."""
+    admin = AdminClient({"bootstrap.servers": node.address})
     for bits in (256, 512):
-        user = ["user", "set", "adminscram", "--mechanism", f"SCRAM-SHA-{bits}"]
-        run([REPRISE, *user, "-b", node.address], stdin=f"admin-secret-{bits}".encode())
+        kind = ScramCredentialInfo(ScramMechanism[f"SCRAM_SHA_{bits}"], 4096)
+        upsertion = UserScramCredentialUpsertion(
+            "adminscram", kind, f"admin-secret-{bits}".encode()
+        )
+        admin.alter_user_scram_credentials([upsertion])["adminscram"].result()
     run([REPRISE, "topic", "create", "test-writer-0", "-b", node.address])
     wake_coordinators(node)
 
 
 def admit_franz_go(cluster):
-    """As a user that has its rights from ACLs."""
     cluster.add_user("franz")
-    resources = ["--topic", "*", "--group", "*", "--transactional-id", "*"]
-    cluster.reprise("acl", "add", "--allow", "franz", "--operation", "all", *resources)
-    wake_coordinators(cluster, cluster.librdkafka_settings("franz"))
+    cluster.reprise("acl", "add", "--allow", "franz", "--operation", "all", "--topic", "*")
 
 
 def franz_gos_login(cluster):
     return {
-        "KGO_SEEDS": cluster.address,
-        "KGO_TEST_RECORDS": "10000",
-        "KGO_TEST_TLS": f"ca:{cluster.authority}",
         "KGO_TEST_SCRAM": f"franz:{password_of('franz')}:512",
         "KGO_TEST_SCRAM_SEEDS": cluster.nodes[1].clear_address,
     }
@@ -116,7 +121,7 @@ SUITES = {
         lambda _: SecuredCluster(),
         admit_franz_go,
         franz_gos_login,
-        "^Test(SCRAMAuth|GroupETL$|TxnEtl$)",
+        "^TestSCRAMAuth",
     ),
     "kafka-go": Suite(
         [KAFKA_GO, f"{KAFKA_GO}/compress", f"{KAFKA_GO}/sasl", f"{KAFKA_GO}/topics"],

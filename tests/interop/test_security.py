@@ -5,6 +5,7 @@ import json
 import confluent_kafka
 import pytest
 
+from interop.programs import go_program
 from interop.secured import SecuredCluster, password_of
 from peer.broker import write_properties
 from peer.java import tool
@@ -66,6 +67,16 @@ def test_java_does_what_it_may_and_no_more(secured, user, topic):
     assert kafkas(secured, "TopicCommand", "--list", user=user).split() == [topic]
     with pytest.raises(PeerError, match="TopicAuthorizationException"):
         kafkas(secured, "TopicCommand", "--delete", "--topic", topic, user=user)
+
+
+def test_franz_go_does_what_it_may_and_no_more(secured, user, topic):
+    franz = [*go_program("franz"), secured.address, secured.authority, user, password_of(user)]
+    with pytest.raises(PeerError, match="TRANSACTIONAL_ID_AUTHORIZATION_FAILED"):
+        run([*franz, topic], TEXT)
+    secured.reprise(
+        "acl", "add", "--allow", user, "--operation", "write", "--transactional-id", topic
+    )
+    assert run([*franz, topic], TEXT) == TEXT
 
 
 def test_kafkas_tools_give_list_and_take_back(secured, topic):

@@ -11,8 +11,6 @@ SHARE_GROUPS, OAUTH, RUN_SECURED = "needs share groups", "needs OAuth", "run on 
 FAILS_ON_KAFKA, DISABLED = "fails on Kafka too", "disabled by its authors"
 SKIPPED_ON_KAFKA = "skips itself on Kafka too"
 
-SECURED_TESTS = {"TestGroupETL", "TestSCRAMAuth", "TestSCRAMAuthBadCredentials", "TestTxnEtl"}
-
 # We do not run these.
 LEFT_OUT = {
     "franz-go": {},
@@ -48,6 +46,8 @@ SELF_SKIPPED = {
         "TestReadTruncatedMessages": DISABLED,
     },
 }
+
+SECURED_TESTS = {test for test, why in SELF_SKIPPED["franz-go"].items() if why == RUN_SECURED}
 
 
 @pytest.mark.timeout(1800)
