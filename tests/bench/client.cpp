@@ -8,6 +8,7 @@ namespace {
 
 rdkafka::Settings with_connection(const Load& load, rdkafka::Settings settings) {
   settings["bootstrap.servers"] = load.broker;
+  settings.insert(load.client_settings.begin(), load.client_settings.end());
   settings["socket.nagle.disable"] = "true";
   return settings;
 }

@@ -5,19 +5,16 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
-from bench.measure import apply_load, load_program, new_topic_name
+from bench.loads import Load, apply_load, load_program, new_topic_name
 from bench.report import Figure, table_line, verdict_lines
-from bench.rows import PROMPT_DELETION, STOCK_KAFKA_JVM, Load
+from bench.servers import NODES
 from peer.broker import Broker
 from peer.cluster import NODE_IDS, Cluster
 from peer.kafka import Kafka
 from peer.reprise import Reprise
 from peer.topics import create_topic, delete_topic, leader_epochs, place_topic
 
-BROKERS: tuple[Callable[[], Broker], ...] = (
-    lambda: Kafka(PROMPT_DELETION, STOCK_KAFKA_JVM),
-    Reprise,
-)
+BROKERS: tuple[Callable[[], Broker], ...] = (NODES["stock-kafka"], Reprise)
 
 ONE_LEADER_EACH = [[1, 2, 3], [2, 3, 1], [3, 1, 2]]
 STEADY_LOAD = Load(records=1, record_bytes=100, partitions=len(ONE_LEADER_EACH))
@@ -78,7 +75,7 @@ def measure_calm(cluster: Cluster, least_seconds: float) -> Calm:
         topic = new_topic_name()
         create_topic(broker, topic, FULL_LOAD.partitions, replicas=len(NODE_IDS))
         epochs_before = sum(leader_epochs(broker, topic, FULL_LOAD.partitions))
-        seconds += apply_load(broker, topic, "produce", FULL_LOAD).seconds
+        seconds += apply_load(broker, topic, "produce", FULL_LOAD)["seconds"]
         records += FULL_LOAD.records
         elections += sum(leader_epochs(broker, topic, FULL_LOAD.partitions)) - epochs_before
         print(f"{cluster.name}, full load: {seconds:.0f} s so far", file=sys.stderr)

@@ -1,86 +1,17 @@
-#include <algorithm>
+// A run of writing: its producers, and the consumers that tail them.
+#include <deque>
 #include <future>
-#include <stdexcept>
+#include <thread>
 
-#include "tests/bench/client.hpp"
+#include "tests/bench/consumer.hpp"
+#include "tests/bench/producer.hpp"
 
 namespace reprise::bench {
 namespace {
 
-rdkafka::Settings producer_settings(const Load& load) {
-  return {
-      {"acks", "all"},
-      {"enable.idempotence", "true"},
-      // A batch leaves when it is full and never sooner, so every broker gets the same requests.
-      {"batch.num.messages", std::to_string(load.records_per_batch)},
-      {"linger.ms", "1000"},
-  };
-}
+using Threads = std::vector<std::future<Latencies>>;
 
-// Sends full batches to the partitions in turn, and keeps a fixed number of them in flight.
-class Producer {
- public:
-  Producer(const Load& load, int number)
-      : load_(load),
-        payload_(static_cast<std::size_t>(load.record_bytes), 'x'),
-        batch_(static_cast<std::size_t>(load.records_per_batch)),
-        next_partition_(number % load.partitions),
-        client_(RD_KAFKA_PRODUCER, load, producer_settings(load)),
-        reports_(rd_kafka_queue_get_main(client_.handle())) {}
-
-  const Client& client() const { return client_; }
-
-  // Returns when all are acknowledged.
-  Latencies send(std::int64_t batches) {
-    const std::int64_t window = std::int64_t{load_.batches_in_flight} * load_.records_per_batch;
-    Latencies latencies;
-    for (std::int64_t sent = 0; sent < batches; ++sent) {
-      while (unacknowledged_ >= window) latencies.push_back(await_acknowledgement());
-      send_batch();
-    }
-    while (unacknowledged_ > 0) latencies.push_back(await_acknowledgement());
-    return latencies;
-  }
-
- private:
-  void send_batch() {
-    std::ranges::fill(batch_,
-                      rd_kafka_message_t{.payload = payload_.data(), .len = payload_.size()});
-    const int without_copying = 0;
-    const int queued = rd_kafka_produce_batch(client_.topic(), next_partition_, without_copying,
-                                              batch_.data(), load_.records_per_batch);
-    expect_count("records queued", queued, load_.records_per_batch);
-    unacknowledged_ += queued;
-    next_partition_ = (next_partition_ + 1) % load_.partitions;
-  }
-
-  // One report covers one batch, and its records share their fate.
-  std::chrono::microseconds await_acknowledgement() {
-    const rdkafka::Event report{rd_kafka_queue_poll(reports_.get(), patience_ms)};
-    if (!report) throw std::runtime_error("no acknowledgement came");
-    check(rd_kafka_event_error(report.get()), "producing");
-    unacknowledged_ -= static_cast<std::int64_t>(rd_kafka_event_message_count(report.get()));
-    const rd_kafka_message_t* first = rd_kafka_event_message_next(report.get());
-    return std::chrono::microseconds{rd_kafka_message_latency(first)};
-  }
-
-  const Load& load_;
-  std::string payload_;
-  std::vector<rd_kafka_message_t> batch_;
-  int next_partition_;
-  std::int64_t unacknowledged_ = 0;
-  Client client_;
-  rdkafka::Queue reports_;
-};
-
-using Producers = std::vector<std::unique_ptr<Producer>>;
-
-Latencies send_at_once(const Producers& producers, std::int64_t batches_each) {
-  std::vector<std::future<Latencies>> threads;
-  for (const auto& producer : producers) {
-    threads.push_back(
-        std::async(std::launch::async, &Producer::send, producer.get(), batches_each));
-  }
+Latencies gather(Threads threads) {
   Latencies all;
   for (auto& thread : threads) {
     const Latencies latencies = thread.get();
@@ -89,25 +20,84 @@ Latencies send_at_once(const Producers& producers, std::int64_t batches_each) {
   return all;
 }
 
+class Writing {
+ public:
+  explicit Writing(const Load& load) : load_(load) {
+    for (int number = 0; number < load.producers; ++number) producers_.emplace_back(load, number);
+    for (int number = 0; number < load.tailers; ++number) tailers_.emplace_back(load).start();
+    stored_before_ = producers_.front().client().stored_records();
+  }
+
+  // After one batch each, all are connected and have their producer ids.
+  void connect() {
+    gather(start_producers(1, std::nullopt));
+    gather(start_tailers(1, std::nullopt));
+  }
+
+  Latencies run(std::int64_t batches_each) {
+    std::optional<Schedule> schedule;
+    if (load_.batches_per_second > 0) schedule = {Clock::now(), load_.batches_per_second};
+    Threads tailing = start_tailers(batches_each, schedule);
+    Latencies until_acknowledged = gather(start_producers(batches_each, schedule));
+    Latencies until_read = gather(std::move(tailing));
+    return until_read.empty() ? until_acknowledged : until_read;
+  }
+
+  // The markers of a transaction follow its commit.
+  void check_counts() const {
+    std::int64_t expected = stored_before_;
+    for (const Producer& producer : producers_) expected += producer.offsets_taken();
+    const Client& witness = producers_.front().client();
+    const auto deadline = Clock::now() + std::chrono::milliseconds{patience_ms};
+    while (witness.stored_records() < expected && Clock::now() < deadline) {
+      std::this_thread::sleep_for(std::chrono::milliseconds{10});
+    }
+    expect_count("records stored", witness.stored_records(), expected);
+  }
+
+ private:
+  Threads start_producers(std::int64_t batches_each, std::optional<Schedule> schedule) {
+    Threads threads;
+    for (Producer& producer : producers_) {
+      threads.push_back(std::async(std::launch::async, [=, &producer] {
+        return schedule ? producer.send_on(*schedule, batches_each) : producer.send(batches_each);
+      }));
+    }
+    return threads;
+  }
+
+  Threads start_tailers(std::int64_t batches_each, std::optional<Schedule> schedule) {
+    const std::int64_t records = batches_each * load_.producers * load_.records_per_batch;
+    const auto tail = [this, records, schedule](Consumer* tailer) {
+      Latencies latencies;
+      tailer->read(records, [&](int partition, std::int64_t nth) {
+        if (schedule) latencies.push_back(schedule->wait_of(load_, partition, nth));
+      });
+      return latencies;
+    };
+    Threads threads;
+    for (Consumer& one : tailers_) threads.push_back(std::async(std::launch::async, tail, &one));
+    return threads;
+  }
+
+  const Load& load_;
+  std::deque<Producer> producers_;
+  std::deque<Consumer> tailers_;
+  std::int64_t stored_before_ = 0;
+};
+
 }  // namespace
 
 Latencies produce(const Load& load, const Timed& timed) {
   const std::int64_t records_per_turn = std::int64_t{load.producers} * load.records_per_batch;
   expect_count("records left over from whole batches", load.records % records_per_turn, 0);
+  if (load.batches_per_second > 0) expect_count("producers at a fixed rate", load.producers, 1);
 
-  Producers producers;
-  for (int number = 0; number < load.producers; ++number) {
-    producers.push_back(std::make_unique<Producer>(load, number));
-  }
-  // After one batch each, all are connected and have their producer ids.
-  send_at_once(producers, 1);
-  const Client& witness = producers.front()->client();
-  const std::int64_t stored_before = witness.stored_records();
-
+  Writing writing{load};
+  writing.connect();
   Latencies latencies;
-  timed([&] { latencies = send_at_once(producers, load.records / records_per_turn); });
-
-  expect_count("records stored", witness.stored_records() - stored_before, load.records);
+  timed([&] { latencies = writing.run(load.records / records_per_turn); });
+  writing.check_counts();
   return latencies;
 }
 

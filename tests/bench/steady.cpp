@@ -9,7 +9,6 @@ namespace reprise::bench {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
 
 constexpr auto pace = 5ms;
 

@@ -46,6 +46,9 @@ class Cluster:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
+    def cpu_seconds(self) -> float:
+        return sum(node.cpu_seconds() for node in self.nodes.values() if node.is_running())
+
     def check(self) -> None:
         for node in self.nodes.values():
             node.check()

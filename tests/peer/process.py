@@ -40,6 +40,18 @@ def wait_until(
         time.sleep(pause)
 
 
+def resident_megabytes(pid: int) -> float:
+    """The memory that a process holds, without the pages of files."""
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    sizes = [line.split()[1] for line in lines if line.startswith(("RssAnon:", "RssShmem:"))]
+    return sum(map(int, sizes)) * 1024 / 1e6
+
+
+def first_thread_cpu_seconds(pid: int) -> float:
+    nanoseconds = Path(f"/proc/{pid}/task/{pid}/schedstat").read_text().split()[0]
+    return int(nanoseconds) / 1e9
+
+
 def cpu_seconds(pid: int) -> float:
     """User and system time of all a process's threads.
 

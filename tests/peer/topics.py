@@ -21,6 +21,15 @@ def create_topic(
     _create(broker, NewTopic(name, partitions, replicas, config=as_text))
 
 
+def create_topics(broker: Broker, names: list[str], partitions: int, replicas: int) -> None:
+    """In one request. Returns when they exist, which may be before they are served."""
+    admin, patience = _admin(broker), 600
+    topics = [NewTopic(name, partitions, replicas) for name in names]
+    asked = admin.create_topics(topics, operation_timeout=patience, request_timeout=patience)
+    for answer in asked.values():
+        answer.result()
+
+
 def place_topic(broker: Broker, name: str, replicas: list[list[int]]) -> None:
     """Makes a partition for each list of node ids. The first of each leads it."""
     _create(broker, NewTopic(name, len(replicas), replica_assignment=replicas))
