@@ -12,8 +12,10 @@
 
 namespace reprise::access {
 
-// Fewer make a password too cheap to guess from what is said aloud (RFC 7677).
+// Fewer make a password too cheap to guess from what is said aloud (RFC 7677). Kafka stores no
+// credential with more.
 constexpr std::int32_t least_scram_iterations = 4096;
+constexpr std::int32_t most_scram_iterations = 16'384;
 
 // Of a mechanism other than PLAIN.
 ScramMechanism scram_of(SaslMechanism mechanism);

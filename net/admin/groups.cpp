@@ -5,7 +5,7 @@
 
 #include "core/base/text.hpp"
 #include "net/admin/topics.hpp"
-#include "net/client/classic_messages.hpp"
+#include "net/client/described_members.hpp"
 #include "net/client/offset_messages.hpp"
 #include "net/wire/consumer_group_describe.hpp"
 #include "net/wire/delete_groups.hpp"
@@ -30,27 +30,17 @@ Error group_error(const std::string& id, ErrorCode code) {
 GroupView group_view(const wire::ConsumerGroupDescribeResponse::Group& told) {
   GroupView group{told.id, told.state, "consumer", told.assignor};
   for (const auto& one : told.members) {
-    MemberView member{one.id, one.instance_id, one.client_id, one.client_host};
-    for (const auto& topic : one.assignment.topics) {
-      for (const std::int32_t index : topic.partitions) {
-        member.assignment.push_back({topic.name, index});
-      }
-    }
-    group.members.push_back(std::move(member));
+    group.members.push_back(
+        {one.id, one.instance_id, one.client_id, one.client_host, client::assignment_of(one)});
   }
   return group;
 }
 
-// Only consumers are known to be assigned partitions.
 GroupView group_view(const wire::DescribeGroupsResponse::Group& told) {
   GroupView group{told.group_id, told.state, "classic", told.protocol_name};
   for (const auto& one : told.members) {
-    MemberView member{one.member_id, one.instance_id, one.client_id, one.client_host};
-    const Result<client::Share> share = client::read_share(one.assignment);
-    if (share && told.protocol_type == client::consumer_protocol_type) {
-      member.assignment.assign(share->partitions.begin(), share->partitions.end());
-    }
-    group.members.push_back(std::move(member));
+    group.members.push_back({one.member_id, one.instance_id, one.client_id, one.client_host,
+                             client::assignment_of(one, told)});
   }
   return group;
 }

@@ -1,13 +1,12 @@
 // Where replicas ought to be. These are pure functions.
 #pragma once
 
-#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
 
-#include "core/base/ids.hpp"
 #include "core/base/result.hpp"
+#include "core/metadata/records.hpp"
 
 namespace reprise::admin {
 
@@ -23,9 +22,5 @@ using Racks = std::map<NodeId, std::string>;
 Result<Placement> plan_rebalance(const Placement& now, const Racks& brokers);
 // Moves the replicas of `leaving` and no others, each to the best rack's least loaded broker.
 Result<Placement> plan_decommission(const Placement& now, Racks brokers, NodeId leaving);
-
-inline bool is_among(NodeId node, const std::vector<NodeId>& nodes) {
-  return std::ranges::find(nodes, node) != nodes.end();
-}
 
 }  // namespace reprise::admin

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "net/client/admin.hpp"
-#include "net/client/classic_messages.hpp"
 #include "net/client/coordinator.hpp"
+#include "net/client/described_members.hpp"
 #include "net/client/offset_messages.hpp"
 #include "net/wire/consumer_group_describe.hpp"
 #include "net/wire/delete_groups.hpp"
@@ -17,27 +17,17 @@ namespace {
 GroupDescription description_of(const wire::ConsumerGroupDescribeResponse::Group& group) {
   GroupDescription description{GroupProtocol::consumer, group.state, group.assignor};
   for (const auto& member : group.members) {
-    MemberDescription one{member.id, member.instance_id, member.client_id};
-    for (const auto& topic : member.assignment.topics) {
-      for (const std::int32_t index : topic.partitions) {
-        one.assignment.push_back({topic.name, index});
-      }
-    }
-    description.members.push_back(std::move(one));
+    description.members.push_back(
+        {member.id, member.instance_id, member.client_id, assignment_of(member)});
   }
   return description;
 }
 
-// Only consumers are known to be assigned partitions.
 GroupDescription description_of(const wire::DescribeGroupsResponse::Group& group) {
   GroupDescription description{GroupProtocol::classic, group.state, group.protocol_name};
   for (const auto& member : group.members) {
-    MemberDescription one{member.member_id, member.instance_id, member.client_id};
-    const Result<Share> share = read_share(member.assignment);
-    if (share && group.protocol_type == consumer_protocol_type) {
-      one.assignment.assign(share->partitions.begin(), share->partitions.end());
-    }
-    description.members.push_back(std::move(one));
+    description.members.push_back(
+        {member.member_id, member.instance_id, member.client_id, assignment_of(member, group)});
   }
   return description;
 }

@@ -50,6 +50,14 @@ const Login* own_login_at(const BrokerSettings& settings, const ListenerSettings
   return listener.name == settings.inter_broker_listener ? &settings.security.to_brokers : nullptr;
 }
 
+bool could_log_in_as_node(const Broker& broker, std::string_view principal) {
+  const BrokerSettings& settings = broker.settings();
+  for (const Login* own : {&settings.security.to_brokers, &settings.security.to_controllers}) {
+    if (uses_sasl(own->protocol) && principal == "User:" + own->user) return true;
+  }
+  return access::has_cluster_authority(settings.access, broker.image(), {principal});
+}
+
 // Either of the two may have missed that the other has started again. But whichever registered
 // later knows both lives, so one of the two is good.
 std::string pass_for(const Broker& self, const Address& callee) {

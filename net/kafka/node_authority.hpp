@@ -16,6 +16,9 @@ namespace reprise::kafka {
 // How this node would log in to the same listener of another. Null if it is not for nodes.
 const Login* own_login_at(const BrokerSettings& settings, const ListenerSettings& listener);
 
+// Whether some listener would take this principal for a node, after a login with SASL.
+bool could_log_in_as_node(const Broker& broker, std::string_view principal);
+
 // For calls to the broker at that address.
 std::string pass_for(const Broker& self, const Address& callee);
 

@@ -1,7 +1,9 @@
 // DescribeUserScramCredentials and AlterUserScramCredentials.
 #include "core/access/scram.hpp"
+#include "core/access/scram_text.hpp"
 #include "net/kafka/admin_request.hpp"
 #include "net/kafka/handlers.hpp"
+#include "net/kafka/node_authority.hpp"
 #include "net/kafka/permits.hpp"
 #include "net/kafka/topic_changes.hpp"
 
@@ -11,9 +13,9 @@ namespace {
 using CredentialEdits = wire::AlterUserScramCredentialsRequest;
 using DescribedUser = wire::DescribeUserScramCredentialsResponse::User;
 
-// As in Kafka.
-constexpr std::int32_t fewest_scram_iterations = 4096;
-constexpr std::int32_t most_scram_iterations = 16384;
+using access::least_scram_iterations;
+using access::most_scram_iterations;
+
 constexpr std::size_t longest_name_or_salt = 1024;
 
 struct UserEdit {
@@ -44,15 +46,10 @@ Result<void> check_user_and_mechanism(const std::string& user, ScramMechanism me
 
 // With no ACLs any client may set credentials, but must not so come to be heard as a node.
 Result<void> permit_change_of(const Context& context, const std::string& user) {
-  const BrokerSettings& settings = context.broker.settings();
-  const auto speaks_as_node = [&](std::string_view principal) {
-    for (const Login* own : {&settings.security.to_brokers, &settings.security.to_controllers}) {
-      if (uses_sasl(own->protocol) && principal == "User:" + own->user) return true;
-    }
-    return access::has_cluster_authority(settings.access, context.broker.image(), {principal});
-  };
-  if (settings.access.is_enforced || !speaks_as_node("User:" + user)) return {};
-  if (speaks_as_node(context.principal)) return {};
+  const Broker& broker = context.broker;
+  if (broker.settings().access.is_enforced || !could_log_in_as_node(broker, "User:" + user))
+    return {};
+  if (could_log_in_as_node(broker, context.principal)) return {};
   return Error{ErrorCode::cluster_authorization_failed,
                "only a node's user or a super user may change the credentials of such a user"};
 }
@@ -65,9 +62,9 @@ Result<CredentialChanged> credential_edit(const CredentialEdits::Deletion& delet
 Result<CredentialChanged> credential_edit(const CredentialEdits::Upsertion& upsertion) {
   const auto& [user, mechanism, iterations, salt, salted] = upsertion;
   TRY(check_user_and_mechanism(user, mechanism));
-  if (iterations < fewest_scram_iterations || iterations > most_scram_iterations) {
+  if (iterations < least_scram_iterations || iterations > most_scram_iterations) {
     return fail(ErrorCode::unacceptable_credential, "a credential has {} to {} iterations",
-                fewest_scram_iterations, most_scram_iterations);
+                least_scram_iterations, most_scram_iterations);
   }
   if (salt.empty() || salt.size() > longest_name_or_salt || salted.empty()) {
     return fail(ErrorCode::unacceptable_credential,

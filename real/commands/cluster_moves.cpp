@@ -31,7 +31,7 @@ Result<void> cluster_rebalance(Call& call) {
 
   std::int64_t copies = 0;
   for (const auto& [name, replicas] : plan) {
-    for (const NodeId replica : replicas) copies += admin::is_among(replica, now.at(name)) ? 0 : 1;
+    for (const NodeId replica : replicas) copies += is_among(replica, now.at(name)) ? 0 : 1;
   }
   call.output.outcome(
       fmt::format("the cluster is balanced: {} changed, {} copied",

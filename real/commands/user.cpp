@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/access/scram.hpp"
+#include "core/access/scram_text.hpp"
 #include "core/base/text.hpp"
 #include "net/wire/scram_credentials.hpp"
 #include "real/commands/call.hpp"
@@ -68,7 +69,9 @@ Result<void> store_user(Call& call, bool may_exist) {
   const std::string name = call.arguments.text("name");
   const std::vector<ScramMechanism> mechanisms = TRY(chosen_mechanisms(call.arguments));
   const auto iterations = static_cast<std::int32_t>(
-      TRY(call.arguments.number("--iterations", 4096, 16'384)).value_or(8192));
+      TRY(call.arguments.number("--iterations", access::least_scram_iterations,
+                                access::most_scram_iterations))
+          .value_or(8192));
   const std::string password = TRY(read_password(call.arguments));
   const std::vector<ScramMechanism> present = TRY(mechanisms_of(call, name));
   if (!present.empty() && !may_exist) {

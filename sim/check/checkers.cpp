@@ -35,6 +35,7 @@ std::vector<Anomaly> check(const History& history) {
   check_resurrected_topics(history, findings);
   check_stalls(history, findings);
   check_nodes(history, findings);
+  check_access(history, findings);
   return findings.anomalies();
 }
 

@@ -79,5 +79,7 @@ void check_stalls(const History& history, Findings& findings);
 void check_stuck_groups(const LogView& view, Findings& findings);
 // No invariant fails, and every node starts and stops cleanly.
 void check_nodes(const History& history, Findings& findings);
+// Nobody gets past a login or an ACL that should stop them.
+void check_access(const History& history, Findings& findings);
 
 }  // namespace reprise::sim

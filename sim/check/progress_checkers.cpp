@@ -130,6 +130,9 @@ void check_stalls(const History& history, Findings& findings) {
 void check_nodes(const History& history, Findings& findings) {
   report_each(history.failed_assertions, AnomalyKind::assertion, findings);
   report_each(history.node_failures, AnomalyKind::node_failure, findings);
+}
+
+void check_access(const History& history, Findings& findings) {
   report_each(history.breaches, AnomalyKind::breach, findings);
 }
 
