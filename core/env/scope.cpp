@@ -18,6 +18,41 @@ void run_unless_cancelled(const Task& task, std::function<void()>& body) {
   }
 }
 
+// Each worker calls in the next as it begins. So jobs that never wait cost one task, however many.
+class Crew {
+ public:
+  using Job = std::function<Result<void>(std::size_t)>;
+
+  Crew(const Env& env, std::size_t count, const Job& job)
+      : count_(count), job_(job), others_(env) {}
+
+  Result<void> run() {
+    work();
+    others_.join();
+    return outcome_;
+  }
+
+ private:
+  static constexpr std::size_t most_at_once = 16;
+
+  void work() {
+    if (next_ + 1 < count_ && outcome_ && ++workers_ < most_at_once) {
+      others_.spawn([this] { work(); });
+    }
+    while (next_ < count_ && outcome_) {
+      Result<void> done = job_(next_++);
+      if (outcome_) outcome_ = std::move(done);
+    }
+  }
+
+  const std::size_t count_;
+  const Job& job_;
+  std::size_t next_ = 0;
+  std::size_t workers_ = 0;
+  Result<void> outcome_;
+  Scope others_;
+};
+
 }  // namespace
 
 void Scope::spawn(std::function<void()> body) {
@@ -45,20 +80,9 @@ void Scope::stop() {
 
 Result<void> run_concurrently(const Env& env, std::size_t count,
                               const std::function<Result<void>(std::size_t)>& job) {
-  constexpr std::size_t most_at_once = 16;
-  Result<void> outcome;
-  std::size_t next = 0;
-  const auto work = [&] {
-    while (next < count && outcome) {
-      Result<void> done = job(next++);
-      if (outcome) outcome = std::move(done);
-    }
-  };
-  Scope others{env};
-  for (std::size_t i = 1; i < std::min(count, most_at_once); ++i) others.spawn(work);
-  work();
-  others.join();
-  return outcome;
+  if (count == 0) return {};
+  if (count == 1) return job(0);
+  return Crew{env, count, job}.run();
 }
 
 }  // namespace reprise

@@ -51,7 +51,12 @@ void Committer::queue_sync(Log::Lease log) {
 void Committer::keep_writing() {
   for (;;) {
     wait(env_, write_queued_, [&] { return !to_write_.empty(); });
-    for (const Log::Lease& log : std::exchange(to_write_, {})) check(log->write());
+    const std::vector<Log::Lease> logs = std::exchange(to_write_, {});
+    const auto write = [&](std::size_t i) {
+      check(logs[i]->write());
+      return Result<void>{};
+    };
+    run_concurrently(env_, logs.size(), write).value();
   }
 }
 

@@ -117,8 +117,8 @@ Result<void> DataFolder::recover_one(const LogIdentity& identity, const Evidence
 }
 
 std::shared_ptr<Log> DataFolder::add(const LogIdentity& identity, LogContents contents) {
-  auto log = std::make_shared<Log>(committer_, open_files_, identity, folder_of(identity),
-                                   std::move(contents));
+  auto log = std::make_shared<Log>(committer_, open_files_, fresh_copies_, identity,
+                                   folder_of(identity), std::move(contents));
   topics_[identity.topic][identity.name.partition] = log;
   committer_.add(log);
   return log;

@@ -77,6 +77,7 @@ class DataFolder {
   const std::string path_;
   const ClaimedFolder claim_;
   OpenFiles open_files_;
+  FreshCopies fresh_copies_;
   Journal journal_;
   std::map<TopicId, TopicLogs> topics_;
   Committer committer_;

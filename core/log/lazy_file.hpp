@@ -29,6 +29,7 @@ class LazyFile : public boost::intrusive::list_base_hook<> {
   // than let slow clients use up the descriptors that writes need.
   Result<std::shared_ptr<File>> lend();
   void close();
+  bool is_open_as(const std::shared_ptr<File>& file) const { return file_ && file_ == file; }
   // Those who open it meanwhile get the same file.
   Result<void> rename(std::string path);
 

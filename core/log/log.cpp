@@ -15,11 +15,12 @@ constexpr std::size_t most_unstored_notes = 16 * 1024;
 
 }  // namespace
 
-Log::Log(Committer& committer, OpenFiles& open_files, LogIdentity identity, std::string folder,
-         LogContents contents)
+Log::Log(Committer& committer, OpenFiles& open_files, FreshCopies& fresh_copies,
+         LogIdentity identity, std::string folder, LogContents contents)
     : env_(open_files.env()),
       committer_(committer),
       open_files_(open_files),
+      fresh_copies_(fresh_copies),
       identity_(std::move(identity)),
       folder_(std::move(folder)),
       segments_(std::move(contents.segments)),
@@ -68,7 +69,7 @@ void Log::append(const Batch& batch) {
   const BatchHeader& header = batch.header;
   if (should_roll(header)) roll();
   epochs_.record(header.leader_epoch, header.base_offset);
-  segments_.back()->append(batch, settings_.index_interval);
+  segments_.back()->append_fresh(batch, settings_.index_interval, fresh_copies_);
   if (header.is_control() && header.is_transactional()) {
     unsynced_markers_.push_back(header.base_offset);
   }

@@ -76,8 +76,8 @@ struct CopyRange {
 
 class Log : public std::enable_shared_from_this<Log> {
  public:
-  Log(Committer& committer, OpenFiles& open_files, LogIdentity identity, std::string folder,
-      LogContents contents);
+  Log(Committer& committer, OpenFiles& open_files, FreshCopies& fresh_copies, LogIdentity identity,
+      std::string folder, LogContents contents);
 
   void configure(const LogSettings& settings);
 
@@ -169,6 +169,8 @@ class Log : public std::enable_shared_from_this<Log> {
   Result<CopyRange> read_copy(Offset from, std::uint64_t max_bytes);
   // The same, in memory, with checksums verified. At least one, if there is one.
   Result<std::vector<Batch>> read_batches(Offset from, Offset limit, std::uint64_t max_bytes);
+  // What a read has found, as it is cheapest to send: small, fresh batches come from memory.
+  Chunk to_send(FileRange records) const;
   // Those that begin below `to` and end at or after `from`, in the order of their markers.
   Result<std::vector<AbortedTransaction>> aborted_between(Offset from, Offset to);
   // The first record at or after `time`, if it is below `limit`.
@@ -259,6 +261,7 @@ class Log : public std::enable_shared_from_this<Log> {
   const Env& env_;
   Committer& committer_;
   OpenFiles& open_files_;
+  FreshCopies& fresh_copies_;
   const LogIdentity identity_;
   const std::string folder_;
   LogSettings settings_;

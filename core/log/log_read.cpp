@@ -99,6 +99,13 @@ Result<std::vector<Batch>> Log::read_batches(Offset from, Offset limit, std::uin
   return batches;
 }
 
+Chunk Log::to_send(FileRange records) const {
+  std::optional<Bytes> bytes = segments_.back()->fresh_bytes_of(records);
+  if (!bytes || env_.probes.takes("send a fresh batch from its file")) return records;
+  env_.probes.reached("a fresh batch is sent from memory");
+  return std::move(*bytes);
+}
+
 Result<std::vector<AbortedTransaction>> Log::aborted_between(Offset from, Offset to) {
   const std::uint64_t cuts = cuts_;
   Result<std::vector<AbortedTransaction>> aborted = collect_aborted(from, to);

@@ -34,6 +34,7 @@ std::shared_ptr<Segment> Segment::successor(const Producers& producers) {
   finish();
   auto next = std::make_shared<Segment>(open_files_, folder_, SegmentSummary::empty_at(end()));
   next->set_producers_at_base(producers.snapshot());
+  if (fresh_.is_read()) next->fresh_.on_reader();
   return next;
 }
 
@@ -67,6 +68,11 @@ void Segment::append(const Batch& batch, std::int64_t index_interval) {
   account_for(batch.header, index_interval);
   unwritten_.push_back(encode_header(batch.header));
   unwritten_.push_back(batch.records);
+}
+
+void Segment::append_fresh(const Batch& batch, std::int64_t index_interval, FreshCopies& copies) {
+  fresh_.add(batch, summary_.size, copies);
+  append(batch, index_interval);
 }
 
 void Segment::account_for(const BatchHeader& header, std::int64_t index_interval) {
@@ -106,6 +112,7 @@ std::uint32_t Segment::relative(Offset offset) const {
 void Segment::finish() {
   index_max_timestamp();
   finished_ = true;
+  fresh_.clear();
 }
 
 Segment::Unwritten Segment::take_unwritten() {

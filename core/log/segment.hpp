@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/log/byte_ranges.hpp"
+#include "core/log/fresh_tail.hpp"
 #include "core/log/leader_epochs.hpp"
 #include "core/log/note_file.hpp"
 #include "core/log/producers.hpp"
@@ -90,6 +91,8 @@ class Segment {
   Result<ProducerSnapshot> producers_at_base();
 
   void append(const Batch& batch, std::int64_t index_interval);
+  // The same, for a batch that readers may be waiting for.
+  void append_fresh(const Batch& batch, std::int64_t index_interval, FreshCopies& copies);
   // Leaves a gap from its end up to `offset`.
   void skip_to(Offset offset);
   void note_abort(const AbortNote& note);
@@ -134,6 +137,8 @@ class Segment {
   Result<Run> read(const Selection& selection, const LeaderEpochs& epochs);
   Result<Run> read_batches(const Selection& selection, const LeaderEpochs& epochs,
                            std::vector<Batch>& batches);
+  // What read() has found, if it is in this segment and is better sent from memory.
+  std::optional<Bytes> fresh_bytes_of(const FileRange& range) const;
   // Those that overlap the offsets from `from` up to, and without, `to`.
   Result<std::vector<Gap>> gaps_between(Offset from, Offset to);
   // The first few whose markers are at or after `offset`.
@@ -203,6 +208,8 @@ class Segment {
   Result<Located> batch_across(std::uint64_t position);
   Result<Batch> load(const Located& batch, const LeaderEpochs& epochs);
   Result<Run> locate(const Selection& selection, const LeaderEpochs& epochs);
+  Result<Run> locate_in(std::shared_ptr<File> file, const Selection& selection,
+                        const LeaderEpochs& epochs);
   Result<Boundary> end_of(const Selection& selection, const Located& first);
   Result<Offset> skip_earlier_than(Timestamp time);
   Result<std::uint64_t> check(const Run& run, const LeaderEpochs& epochs,
@@ -224,6 +231,7 @@ class Segment {
   std::uint32_t written_size_;
   Offset written_end_;
   bool finished_ = false;
+  FreshTail fresh_;
 
   bool syncing_ = false;
   Signal sync_ended_;

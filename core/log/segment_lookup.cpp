@@ -1,5 +1,5 @@
-// How a Segment finds a batch: its index gives a position shortly before, and a walk over the
-// headers from there does the rest.
+// How a Segment finds a batch. Unless it is fresh, the index gives a position shortly before, and a
+// walk over the headers from there does the rest.
 #include <algorithm>
 
 #include "core/env/wait.hpp"
@@ -85,6 +85,25 @@ Result<Batch> Segment::load(const Located& batch, const LeaderEpochs& epochs) {
 Result<Segment::Run> Segment::locate(const Selection& selection, const LeaderEpochs& epochs) {
   if (written_size_ == 0) return Run{.next = written_end_};
   auto file = TRY(file_.lend());
+  const auto fresh = fresh_.locate(selection.from, selection.limit, selection.max_bytes);
+  if (fresh && !damage_ && !env_.probes.takes("look up a fresh batch in its file")) {
+    const bool fits = fresh->size <= selection.max_bytes;
+    if (!fits && !selection.first_batch_regardless) return Run{.next = selection.from};
+    fresh_.on_reader();
+    return Run{{std::move(file), fresh->position, fresh->size}, fresh->first, fresh->next};
+  }
+  Run run = TRY(locate_in(std::move(file), selection, epochs));
+  if (run.next >= selection.limit) fresh_.on_reader();
+  return run;
+}
+
+std::optional<Bytes> Segment::fresh_bytes_of(const FileRange& range) const {
+  if (!file_.is_open_as(range.file)) return std::nullopt;
+  return fresh_.bytes_at(range.position, range.size);
+}
+
+Result<Segment::Run> Segment::locate_in(std::shared_ptr<File> file, const Selection& selection,
+                                        const LeaderEpochs& epochs) {
   const Offset written_end = written_end_;
   const std::optional<Located> found = TRY(batch_from(selection.from));
   if (!found) return Run{.next = written_end};

@@ -151,7 +151,7 @@ Result<void> FetchSession::add_records(Replica& replica, const Position& positio
   reply.room -= static_cast<std::int64_t>(range.size);
   if (news.is_throttled) reply.throttled_room -= static_cast<std::int64_t>(range.size);
   if (is_throttled_here) throttle_.charge(range.size);
-  news.records = range;
+  news.records = log.to_send(std::move(range));
   return {};
 }
 

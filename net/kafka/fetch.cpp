@@ -74,7 +74,7 @@ class LongPoll {
     find_sources();
     read_sources();
     while (!is_worth_sending() && wait_for_news(deadline)) read_sources();
-    count_traffic();
+    for (const Source& source : sources_) hand_over(source);
     add_leader_hints(context_, response_);
     response_.throttle_time_ms =
         context_.throttle->charge(context_, Traffic::fetch, static_cast<std::size_t>(bytes_));
@@ -148,11 +148,12 @@ class LongPoll {
     return std::move(stable.records);
   }
 
-  void count_traffic() const {
-    for (const Source& source : sources_) {
-      const auto bytes = static_cast<std::int64_t>(size_of(source.fetched.records));
-      if (bytes > 0) context_.broker.meters().topics[source.replica->id().topic].bytes_out += bytes;
-    }
+  void hand_over(const Source& source) const {
+    Chunk& records = source.fetched.records;
+    const auto bytes = static_cast<std::int64_t>(size_of(records));
+    if (bytes == 0) return;
+    context_.broker.meters().topics[source.replica->id().topic].bytes_out += bytes;
+    records = source.replica->log()->to_send(std::get<FileRange>(std::move(records)));
   }
 
   bool reads_committed() const { return request_.isolation == wire::Isolation::read_committed; }

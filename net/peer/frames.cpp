@@ -1,7 +1,5 @@
 #include "net/peer/frames.hpp"
 
-#include <limits>
-
 namespace reprise::peer {
 namespace {
 
@@ -9,18 +7,8 @@ wire::Api as_wire_api(std::int16_t key) {
   return {.key = key, .flexible_from = 0};
 }
 
-Result<std::vector<Chunk>> frame_of(Encoder header, std::vector<Chunk> body) {
-  std::size_t size = header.size();
-  for (const Chunk& chunk : body) size += size_of(chunk);
-  if (size > std::numeric_limits<std::int32_t>::max()) {
-    return fail(ErrorCode::message_too_large, "no frame holds {} bytes", size);
-  }
-
-  std::string head;
-  append_big_endian(head, static_cast<std::int32_t>(size));
-  head += header.take_bytes().view();
-  body.emplace(body.begin(), Bytes{std::move(head)});
-  return body;
+Result<std::vector<Chunk>> frame_under(Encoder header, std::vector<Chunk> body) {
+  return wire::frame_of(header.take_bytes().view(), std::move(body));
 }
 
 }  // namespace
@@ -28,12 +16,12 @@ Result<std::vector<Chunk>> frame_of(Encoder header, std::vector<Chunk> body) {
 Result<std::vector<Chunk>> frame_request(const PeerApi& api, std::int32_t correlation_id,
                                          std::string_view pass, std::vector<Chunk> body) {
   const wire::Correlation correlation{correlation_id, api.version};
-  return frame_of(wire::begin_request(as_wire_api(api.key), correlation, pass), std::move(body));
+  return frame_under(wire::begin_request(as_wire_api(api.key), correlation, pass), std::move(body));
 }
 
 Result<std::vector<Chunk>> frame_response(std::int32_t correlation_id, std::vector<Chunk> body) {
   const wire::Api api = as_wire_api(PeerApi::first_key);
-  return frame_of(wire::begin_response(api, {correlation_id}), std::move(body));
+  return frame_under(wire::begin_response(api, {correlation_id}), std::move(body));
 }
 
 Result<Bytes> body_of(const wire::RequestFrame& request) {

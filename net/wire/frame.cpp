@@ -54,16 +54,34 @@ Encoder begin_response(const Api& api, Correlation correlation) {
 }
 
 Result<void> end_frame(Encoder& encoder, std::vector<Chunk>& out) {
-  if (encoder.size() > std::numeric_limits<std::int32_t>::max()) {
-    return fail(ErrorCode::message_too_large, "no frame holds {} bytes", encoder.size());
+  std::vector<Chunk> frame = TRY(frame_of({}, encoder.take_chunks()));
+  if (out.empty()) {
+    out = std::move(frame);
+  } else {
+    std::ranges::move(frame, std::back_inserter(out));
   }
-  std::string size;
-  append_big_endian(size, static_cast<std::int32_t>(encoder.size()));
-  std::vector<Chunk> message = encoder.take_chunks();
-  if (out.empty()) out.reserve(1 + message.size());
-  out.emplace_back(Bytes{std::move(size)});
-  std::ranges::move(message, std::back_inserter(out));
   return {};
+}
+
+Result<std::vector<Chunk>> frame_of(ByteView header, std::vector<Chunk> body) {
+  std::size_t size = header.size();
+  for (const Chunk& chunk : body) size += size_of(chunk);
+  if (size > std::numeric_limits<std::int32_t>::max()) {
+    return fail(ErrorCode::message_too_large, "no frame holds {} bytes", size);
+  }
+
+  // Most frames are small, and then are one piece.
+  constexpr std::size_t largest_copied = 4096;
+  const Bytes* first = body.empty() ? nullptr : std::get_if<Bytes>(&body.front());
+  if (first == nullptr || first->size() > largest_copied) body.emplace(body.begin(), Bytes{});
+  const ByteView beginning = std::get<Bytes>(body.front()).view();
+
+  std::string head;
+  head.reserve(sizeof(std::int32_t) + header.size() + beginning.size());
+  append_big_endian(head, static_cast<std::int32_t>(size));
+  head.append(header).append(beginning);
+  body.front() = Bytes{std::move(head)};
+  return body;
 }
 
 Decoder open_request(const Api& api, const RequestFrame& frame) {

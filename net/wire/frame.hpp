@@ -42,6 +42,8 @@ Result<RequestFrame> decode_request_header(Bytes frame);
 Encoder begin_request(const Api& api, Correlation correlation, std::string_view client_id);
 Encoder begin_response(const Api& api, Correlation correlation);
 Result<void> end_frame(Encoder& encoder, std::vector<Chunk>& out);
+// The size, the header and the body.
+Result<std::vector<Chunk>> frame_of(ByteView header, std::vector<Chunk> body);
 Decoder open_request(const Api& api, const RequestFrame& frame);
 Result<Decoder> open_response(const Api& api, Correlation correlation, Bytes frame);
 

@@ -97,15 +97,15 @@ TEST(Frames, FileRangesStayRangesAndCountTowardsTheSize) {
   FetchResponse response{.topics = {{.partitions = {{.records = range}}}}};
   std::vector<Chunk> chunks;
   encode_response<FetchRequest>(chunks, response, {7, 4}).value();
-  ASSERT_EQ(chunks.size(), 3);
-  EXPECT_EQ(chunks[2], Chunk{range});
+  ASSERT_EQ(chunks.size(), 2);
+  EXPECT_EQ(chunks[1], Chunk{range});
   EXPECT_EQ(load_big_endian<std::uint32_t>(std::get<Bytes>(chunks[0]).data()),
-            size_of(chunks[1]) + range.size);
+            size_of(chunks[0]) - sizeof(std::int32_t) + range.size);
 
   response.topics.push_back(response.topics.front());
   EXPECT_EQ(encode_response<FetchRequest>(chunks, response, {8, 4}).code(),
             ErrorCode::message_too_large);
-  EXPECT_EQ(chunks.size(), 3);
+  EXPECT_EQ(chunks.size(), 2);
 }
 
 }  // namespace
