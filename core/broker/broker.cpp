@@ -56,7 +56,8 @@ ReplicationSettings replication_settings_of(const BrokerSettings& settings) {
                     .backoff = settings.replica_fetch_backoff,
                     .timeout = settings.replica_socket_timeout,
                     .max_bytes = settings.replica_fetch_response_max_bytes,
-                    .max_partition_bytes = settings.replica_fetch_max_bytes}};
+                    .max_partition_bytes = settings.replica_fetch_max_bytes},
+          .has_spare_cores = settings.io_threads.value_or(0) > 0};
 }
 
 Result<std::unique_ptr<DataFolder>> open_folder(const Env& env, const BrokerSettings& node,

@@ -71,6 +71,7 @@ struct BrokerSettings {
   std::chrono::milliseconds scrub_interval{};  // 0: never.
   std::int64_t scrub_bytes_per_second = 0;
   std::optional<std::int64_t> disk_reserve_bytes;
+  std::optional<std::int64_t> io_threads;
   std::string logging_level;
   std::string logging_format;
 

@@ -18,6 +18,10 @@ void into_disk_reserve(BrokerSettings& settings, std::string_view value) {
   settings.disk_reserve_bytes = parse_integer(value);
 }
 
+void into_io_threads(BrokerSettings& settings, std::string_view value) {
+  settings.io_threads = parse_integer(value);
+}
+
 template <auto Member>
 void into_offsets_topic(BrokerSettings& settings, std::string_view value) {
   store_setting(settings.offsets_topic.*Member, value);
@@ -175,6 +179,13 @@ constexpr Declared<BrokerSettings> broker_table[] = {
       .least = 0,
       .meaning = "With less than this free on its disk, a broker refuses producers. If not set: a "
                  "tenth of the disk, and at most 1 GiB. With 0, the disk may fill."}},
+    {into_io_threads,
+     {.name = "num.io.threads",
+      .type = SettingType::int32,
+      .least = 0,
+      .meaning = "How many threads may receive, decrypt, write and send large batches. With 0, the "
+                 "logic thread does. If not set: 0 below four cores, and else one fewer than there "
+                 "are cores, up to 8."}},
     {into<&BrokerSettings::checkpoint_interval>,
      {.name = "log.flush.offset.checkpoint.interval.ms",
       .type = SettingType::int32,

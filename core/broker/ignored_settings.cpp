@@ -20,7 +20,7 @@ constexpr std::string_view java_only_names =
     "internal.metadata.log.segment.bytes internal.metadata.max.batch.size.in.bytes "
     "kafka.metrics.polling.interval.secs kafka.metrics.reporters log.cleaner.io.buffer.load.factor "
     "log.cleaner.io.buffer.size log.cleaner.threads log.initial.task.delay.ms metric.reporters "
-    "metrics.num.samples metrics.recording.level metrics.sample.window.ms num.io.threads "
+    "metrics.num.samples metrics.recording.level metrics.sample.window.ms "
     "num.network.threads num.recovery.threads.per.data.dir num.replica.alter.log.dirs.threads "
     "num.replica.fetchers offsets.load.buffer.size principal.builder.class "
     "producer.purgatory.purge.interval.requests queued.max.request.bytes queued.max.requests "

@@ -44,6 +44,7 @@ struct ReplicaHost {
   Duration most_lag;
   IsLive is_live;
   Headroom& headroom;
+  bool has_spare_cores = false;
 };
 
 // This broker's copy of a partition: a log, and the rules for what goes in and what may be seen.

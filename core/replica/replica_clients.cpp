@@ -11,16 +11,20 @@
 namespace reprise {
 namespace {
 
-// A hop to a worker and back costs as much as checking some 100 KB of plain records, and there are
-// few cores to hop to. Compressed bytes cost twenty times more, and can unpack to any size.
-constexpr std::size_t most_plain_bytes_inline = 1024 * 1024;
+// A hop to a worker and back costs as much as checking some 100 KB of plain records, and pays only
+// where there is a core to hop to. Compressed bytes cost twenty times more, and can unpack to any
+// size.
+constexpr std::size_t most_plain_bytes_inline = 128 * 1024;
+constexpr std::size_t most_plain_bytes_on_few_cores = 1024 * 1024;
 constexpr std::size_t most_compressed_bytes_inline = 16 * 1024;
 constexpr std::size_t most_unpacked_bytes_inline = 128 * 1024;
 
-bool is_quick_to_check(const Bytes& bytes) {
+bool is_quick_to_check(const Bytes& bytes, bool has_spare_cores) {
   const Result<BatchHeader> header = parse_header(bytes.view());
   const bool compressed = header && header->compression() != Compression::none;
-  return bytes.size() <= (compressed ? most_compressed_bytes_inline : most_plain_bytes_inline);
+  if (compressed) return bytes.size() <= most_compressed_bytes_inline;
+  return bytes.size() <=
+         (has_spare_cores ? most_plain_bytes_inline : most_plain_bytes_on_few_cores);
 }
 
 AdmissionRules rules_of(const TopicSettings& settings, Timestamp now) {
@@ -60,7 +64,8 @@ Result<void> Replica::check_watermark_is_current() const {
 
 Result<Batch> Replica::admit(const Bytes& bytes) const {
   const AdmissionRules rules = rules_of(settings_, env_.clock.wall());
-  const bool is_quick = is_quick_to_check(bytes) && !must_repack(bytes, rules);
+  const bool is_quick =
+      is_quick_to_check(bytes, host_.has_spare_cores) && !must_repack(bytes, rules);
   if (is_quick && !env_.probes.takes("check a batch on a worker")) {
     AdmissionRules hurried = rules;
     hurried.max_uncompressed_bytes = std::max(bytes.size(), most_unpacked_bytes_inline);

@@ -15,6 +15,7 @@ namespace reprise {
 struct ReplicationSettings {
   std::chrono::milliseconds most_lag{};
   FetchSettings fetch;
+  bool has_spare_cores = false;
 };
 
 // The replicas of one life of a broker, and all that moves records between them and other brokers.

@@ -58,10 +58,13 @@ Level level_named(std::string_view name) {
   return name == "error" ? Level::error : Level::info;
 }
 
-Result<void> run_until_stopped(const LoadedSettings& loaded, const ServeOptions& options) {
+Result<void> run_until_stopped(LoadedSettings loaded, const ServeOptions& options) {
+  const std::int64_t io_threads = loaded.settings.io_threads.value_or(real::usual_io_threads());
+  loaded.settings.io_threads = io_threads;
   real::Runtime runtime{{.log_level = level_named(loaded.settings.logging_level),
                          .logs_json = loaded.settings.logging_format == "json",
-                         .catch_stop_signals = true}};
+                         .catch_stop_signals = true,
+                         .io_threads = static_cast<std::size_t>(io_threads)}};
   runtime.set_node(loaded.settings.node_id);
   Result<void> outcome;
   runtime.run([&](const Env& env) {

@@ -16,7 +16,7 @@ constexpr std::size_t growth = 64;
 
 }  // namespace
 
-std::span<char> Inbox::space(std::size_t wanted) {
+std::span<char> Inbox::space(std::size_t wanted, std::size_t welcome) {
   const bool is_large = wanted > largest_shared_frame;
   const std::size_t believed = std::max({shared_capacity, growth * size(), 2 * largest_taken_});
   const std::size_t aim = is_large ? std::min(wanted, believed) + lookahead : shared_capacity;
@@ -26,7 +26,10 @@ std::span<char> Inbox::space(std::size_t wanted) {
   const bool stays = fits ? is_large || room >= few_bytes : wanted > believed && room >= few_bytes;
   if (!stays) move_to(pool_.acquire(aim));
 
-  const std::size_t longest = is_large ? wanted + lookahead - size() : shared_capacity;
+  // After one large frame there is likely to be another, which should not begin in a shared buffer.
+  const bool is_wary = is_large || std::exchange(last_was_large_, false);
+  const std::size_t goal = is_large ? std::max(wanted + lookahead, welcome) : wanted + lookahead;
+  const std::size_t longest = is_wary ? goal - size() : shared_capacity;
   return {buffer_.at(end_), std::min(longest, buffer_.capacity - end_)};
 }
 
@@ -39,6 +42,7 @@ Bytes Inbox::take(std::size_t at_most) {
   Bytes bytes = buffer_.share(begin_, std::min(size(), at_most));
   begin_ += bytes.size();
   largest_taken_ = std::max(largest_taken_, bytes.size());
+  last_was_large_ = bytes.size() > largest_shared_frame;
   if (size() == 0) clear();
   return bytes;
 }

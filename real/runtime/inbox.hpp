@@ -15,8 +15,10 @@ class Inbox {
 
   std::size_t size() const { return end_ - begin_; }
 
-  // Where to receive, for somebody who waits until size() is `wanted`.
-  std::span<char> space(std::size_t wanted);
+  // Where to receive, for somebody who waits until size() is `wanted`, and would take `welcome`.
+  std::span<char> space(std::size_t wanted, std::size_t welcome = 0);
+  // Keeps that space alive.
+  const Buffer& buffer() const { return buffer_; }
   void received(std::size_t count) { end_ += count; }
   // The socket has run dry. A few bytes move to a buffer of their own size, so that neither a
   // stalled peer nor a request that waits long keeps a large one.
@@ -33,6 +35,7 @@ class Inbox {
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
   std::size_t largest_taken_ = 0;
+  bool last_was_large_ = false;
 };
 
 }  // namespace reprise::real

@@ -18,6 +18,7 @@ using AsioError = boost::system::error_code;
 using AsioStream = asio::posix::basic_stream_descriptor<asio::io_context::executor_type>;
 
 // Asking for events is a system call, so tasks that keep waking each other go on this long first.
+// Events then get as long.
 constexpr std::chrono::microseconds longest_slice{250};
 
 auto unless_aborted(std::function<void()> callback) {
@@ -64,18 +65,22 @@ void Loop::run_tasks() {
 
 void Loop::run_until(const std::function<bool()>& holds) {
   for (run_slice(); !holds(); run_slice()) {
-    arm_timer();
     if (scheduler_.ready_count() == 0) {
+      arm_timer();
       asio_->context.run_one();
     } else {
-      asio_->context.poll();
+      poll();
     }
   }
 }
 
+// Asio's own poll() goes on for as long as packets keep arriving.
 void Loop::poll() {
   arm_timer();
-  asio_->context.poll();
+  const Instant end = now() + longest_slice;
+  while (asio_->context.poll_one() > 0) {
+    if (now() >= end) return;
+  }
 }
 
 void Loop::post(std::function<void()> action) {

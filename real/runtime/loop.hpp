@@ -29,7 +29,7 @@ class Loop final : public Clock {
   Tasks& tasks() { return scheduler_; }
   void run_tasks();
   void run_until(const std::function<bool()>& holds);
-  // Handles the events that there are, and waits for none.
+  // Handles events that there are, for a moment at most, and waits for none.
   void poll();
 
   // The only member that other threads may call.

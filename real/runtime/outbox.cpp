@@ -34,10 +34,12 @@ void set_cork(int socket, int on) {
 }  // namespace
 
 void Outbox::load(std::vector<Chunk> chunks) {
+  clear();
   chunks_ = std::move(chunks);
+  for (const Chunk& chunk : chunks_) size_ += size_of(chunk);
   std::erase_if(chunks_, [](const Chunk& chunk) { return size_of(chunk) == 0; });
   // Each sendfile ends a packet, and a packet costs more than the two calls for a cork.
-  wants_cork_ = std::ranges::count_if(chunks_, is_range) > 1;
+  wants_cork_ = !chunks_.empty() && std::any_of(chunks_.begin(), chunks_.end() - 1, is_range);
 }
 
 Result<Outbox::Status> Outbox::flush(int socket, std::int64_t& allowance) {
@@ -54,7 +56,6 @@ Result<Outbox::Status> Outbox::flush(int socket, std::int64_t& allowance) {
     }
   }
   if (corked_) set_cork(socket, 0);
-  clear();
   return Status::sent;
 }
 
@@ -100,6 +101,7 @@ Result<bool> Outbox::send_range(int socket, std::int64_t& allowance) {
 }
 
 void Outbox::advance(std::size_t count) {
+  size_ -= count;
   sent_of_next_ += count;
   while (next_ < chunks_.size() && sent_of_next_ >= size_of(chunks_[next_])) {
     sent_of_next_ -= size_of(chunks_[next_++]);

@@ -18,8 +18,10 @@ class Outbox {
   void load(std::vector<Chunk> chunks);
   void clear() { *this = {}; }
 
+  std::uint64_t size() const { return size_; }
+
   // Sends what it can, and takes that off the allowance. A spent allowance counts as a full socket.
-  // An error holds only the cause.
+  // An error holds only the cause. Of all the members, only this may run on a worker.
   Result<Status> flush(int socket, std::int64_t& allowance);
 
   // After range_cold: flush again once `done` has been called.
@@ -33,6 +35,7 @@ class Outbox {
   FileRange next_window() const;
 
   std::vector<Chunk> chunks_;
+  std::uint64_t size_ = 0;  // Of what is not yet sent.
   std::size_t next_ = 0;
   std::uint64_t sent_of_next_ = 0;
   bool just_warmed_ = false;

@@ -3,9 +3,13 @@
 #include <algorithm>
 #include <vector>
 
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "real/runtime/descriptor.hpp"
 
 namespace reprise::real {
 namespace {
@@ -50,6 +54,14 @@ bool mincore_finds_all(int descriptor, std::uint64_t position, std::size_t size)
   const bool answered = ::mincore(mapping, pages.size, states.data()) == 0;
   ::munmap(mapping, pages.size);
   return answered && std::ranges::all_of(states, [](unsigned state) { return (state & 1U) != 0; });
+}
+
+void bring_into_cache(int descriptor, std::uint64_t position, std::size_t size) {
+  static const Descriptor nowhere{::open("/dev/null", O_WRONLY | O_CLOEXEC)};
+  auto next = static_cast<off_t>(position);
+  for (ssize_t count = 1; count > 0 && size > 0; size -= std::max<ssize_t>(count, 0)) {
+    count = uninterrupted([&] { return ::sendfile(nowhere.get(), descriptor, &next, size); });
+  }
 }
 
 }  // namespace reprise::real

@@ -1,7 +1,9 @@
 #include "real/runtime/runtime.hpp"
 
+#include <algorithm>
 #include <csignal>
 #include <exception>
+#include <thread>
 
 #include "core/env/wait.hpp"
 #include "real/runtime/descriptor_budget.hpp"
@@ -12,11 +14,17 @@
 
 namespace reprise::real {
 
+int usual_io_threads() {
+  const auto cores = static_cast<int>(std::thread::hardware_concurrency());
+  return cores < 4 ? 0 : std::min(cores - 1, 8);
+}
+
 struct Runtime::Parts {
   explicit Parts(const RuntimeOptions& options)
       : budget(
             share_descriptors(options.is_embedded ? descriptor_limit() : raise_descriptor_limit())),
-        log(loop, options.log_level, options.logs_json) {}
+        log(loop, options.log_level, options.logs_json),
+        pools(loop, options.io_threads) {}
 
   void catch_stop_signals() {
     if (std::exchange(catches_stop_signals, true)) return;
@@ -30,9 +38,9 @@ struct Runtime::Parts {
   BufferPool buffers;
   Loop loop;
   StderrLogger log;
-  ThreadPools pools{loop};
+  ThreadPools pools;
   SystemDisk disk{pools, buffers, budget.files};
-  SystemNetwork network{{loop, buffers, log, budget.connections}, pools};
+  SystemNetwork network{{loop, pools, buffers, log, budget.connections}};
   SystemRandom random;
   PoolWorkers workers{pools.computation};
   Probes probes;

@@ -18,7 +18,12 @@ struct RuntimeOptions {
   bool catch_stop_signals = false;
   // Within somebody else's program, it leaves signals and limits as they are, and sends no file.
   bool is_embedded = false;
+  // For large transfers: see ThreadPools.
+  std::size_t io_threads = 0;
 };
+
+// For this machine. With few cores, a hop to another thread costs more than it gains.
+int usual_io_threads();
 
 // The Env of a real process: sockets, files, the system's clocks, and a log on stderr. It ignores
 // SIGPIPE and raises the limit on open files. One thread makes it, runs it and destroys it.

@@ -128,12 +128,13 @@ Future<DiskSpace> SystemDisk::space(std::string directory) {
 
 Future<void> SystemDisk::settle() {
   const Promise<void> promise;
-  const auto pools_left = std::make_shared<int>(2);
+  const auto pools_left = std::make_shared<int>(3);
   const auto count_down = [promise, pools_left] {
     if (--*pools_left == 0) promise.complete({});
   };
   pools_.files.after_present_jobs(count_down);
   pools_.syncs.after_present_jobs(count_down);
+  pools_.transfers.after_present_jobs(count_down);
   return promise.future();
 }
 

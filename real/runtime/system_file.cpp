@@ -45,8 +45,11 @@ SystemFile::~SystemFile() {
 }
 
 Future<void> SystemFile::write(std::uint64_t position, std::vector<Bytes> pieces) {
-  if (total_size(pieces) <= most_bytes_inline) return write_all(position, pieces);
-  return pools_.files.run([self = shared_from_this(), position, pieces = std::move(pieces)] {
+  const std::size_t size = total_size(pieces);
+  const bool is_large = pools_.is_large_transfer(size);
+  if (!is_large && size <= most_bytes_inline) return write_all(position, pieces);
+  ThreadPool& pool = is_large ? pools_.transfers : pools_.files;
+  return pool.run([self = shared_from_this(), position, pieces = std::move(pieces)] {
     return self->write_all(position, pieces);
   });
 }
@@ -58,14 +61,22 @@ Future<Bytes> SystemFile::read(std::uint64_t position, std::size_t size) {
   }
   if (size == 0) return Result<Bytes>{Bytes{}};
   const Buffer buffer = buffers_.acquire(size);
+  if (pools_.is_large_transfer(size) && is_cached(position, size)) {
+    return read_rest(pools_.transfers, position, buffer, size, 0);
+  }
   const std::span<char> whole{buffer.at(0), size};
   const std::size_t cached = size <= most_bytes_inline ? read_cached(position, whole) : 0;
   if (cached == size || position + cached >= TRY(measure())) {
     return Result<Bytes>{buffer.share(0, cached)};
   }
-  return pools_.files.run([=, self = shared_from_this()]() -> Result<Bytes> {
-    const std::size_t rest = TRY(self->read_all(position + cached, whole.subspan(cached)));
-    return buffer.share(0, cached + rest);
+  return read_rest(pools_.files, position, buffer, size, cached);
+}
+
+Future<Bytes> SystemFile::read_rest(ThreadPool& pool, std::uint64_t position, const Buffer& buffer,
+                                    std::size_t size, std::size_t done) {
+  return pool.run([=, self = shared_from_this()]() -> Result<Bytes> {
+    const std::size_t rest = TRY(self->read_all(position + done, {buffer.at(done), size - done}));
+    return buffer.share(0, done + rest);
   });
 }
 
@@ -96,16 +107,16 @@ Future<void> SystemFile::drop_cache() {
 // cachestat is the cheaper probe. But it counts pages that are still being read ahead, and sees
 // none through overlayfs, so once it has said no, mincore answers for this file.
 bool SystemFile::is_cached(std::uint64_t position, std::size_t size) {
-  trusts_cachestat_ = trusts_cachestat_ && cachestat_finds_all(descriptor(), position, size);
-  return trusts_cachestat_ || mincore_finds_all(descriptor(), position, size);
+  if (trusts_cachestat_ && cachestat_finds_all(descriptor(), position, size)) return true;
+  trusts_cachestat_ = false;
+  return mincore_finds_all(descriptor(), position, size);
 }
 
 void SystemFile::warm(std::uint64_t position, std::size_t size, std::function<void()> done) {
-  const auto read_and_discard = [self = shared_from_this(), scratch = buffers_.acquire(size),
-                                 position, size] {
-    static_cast<void>(self->read_all(position, {scratch.at(0), size}));
+  const auto bring_in = [self = shared_from_this(), position, size] {
+    bring_into_cache(self->descriptor(), position, size);
   };
-  pools_.files.submit(read_and_discard, std::move(done));
+  pools_.warming.submit(bring_in, std::move(done));
 }
 
 Result<std::uint64_t> SystemFile::measure() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 
@@ -10,7 +11,8 @@
 
 namespace reprise::real {
 
-// What the page cache can answer is done inline. What may wait for the device goes to a worker.
+// What the page cache can answer is done inline, unless it is a large transfer. What may wait for
+// the device goes to a worker.
 class SystemFile final : public File, public std::enable_shared_from_this<SystemFile> {
  public:
   SystemFile(ThreadPools& pools, BufferPool& buffers, std::string path, Descriptor descriptor);
@@ -23,7 +25,7 @@ class SystemFile final : public File, public std::enable_shared_from_this<System
   Future<void> sync() override;
   Future<void> drop_cache() override;
 
-  // For sendfile.
+  // For sendfile. Any thread may call the first three.
   int descriptor() const { return descriptor_.get(); }
   const std::string& path() const { return path_; }
   bool is_cached(std::uint64_t position, std::size_t size);
@@ -32,6 +34,8 @@ class SystemFile final : public File, public std::enable_shared_from_this<System
 
  private:
   Result<std::uint64_t> measure() const;
+  Future<Bytes> read_rest(ThreadPool& pool, std::uint64_t position, const Buffer& buffer,
+                          std::size_t size, std::size_t done);
   Result<void> write_all(std::uint64_t position, std::span<const Bytes> pieces) const;
   Result<std::size_t> read_all(std::uint64_t position, std::span<char> into) const;
   std::size_t read_cached(std::uint64_t position, std::span<char> into);
@@ -41,7 +45,7 @@ class SystemFile final : public File, public std::enable_shared_from_this<System
   std::string path_;
   Descriptor descriptor_;
   bool reads_without_waiting_ = true;
-  bool trusts_cachestat_ = true;
+  std::atomic<bool> trusts_cachestat_ = true;
 };
 
 }  // namespace reprise::real

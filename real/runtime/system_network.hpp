@@ -12,7 +12,7 @@ namespace reprise::real {
 
 class SystemNetwork final : public Network {
  public:
-  SystemNetwork(TcpContext context, ThreadPools& pools) : context_(context), pools_(pools) {}
+  explicit SystemNetwork(TcpContext context) : context_(context), pools_(context.pools) {}
 
   Future<std::shared_ptr<Listener>> listen(Address address) override;
   Future<std::shared_ptr<Connection>> connect(Address address) override;

@@ -6,13 +6,14 @@
 #include "core/env/logger.hpp"
 #include "core/env/network.hpp"
 #include "real/runtime/buffer_pool.hpp"
-#include "real/runtime/loop.hpp"
+#include "real/runtime/thread_pool.hpp"
 
 namespace reprise::real {
 
 // What the listeners and connections of one runtime share.
 struct TcpContext {
   Loop& loop;
+  ThreadPools& pools;
   BufferPool& buffers;
   Logger& log;
   std::size_t most_connections;

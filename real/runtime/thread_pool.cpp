@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include <pthread.h>
+#include <unistd.h>
 
 namespace reprise::real {
 
@@ -40,6 +42,7 @@ void ThreadPool::after_present_jobs(std::function<void()> done) {
 
 void ThreadPool::serve() {
   pthread_setname_np(pthread_self(), name_);
+  std::ignore = ::nice(niceness_);  // On Linux, of this thread alone.
   while (std::unique_ptr<Job> job = next_job()) {
     job->work();
     // A bare pointer, so that no copy of the callback can be the one to destroy the job here.
@@ -69,10 +72,23 @@ std::unique_ptr<ThreadPool::Job> ThreadPool::next_job() {
   return job;
 }
 
-ThreadPools::ThreadPools(Loop& loop)
+ThreadPools::ThreadPools(Loop& loop, std::size_t io_threads)
     : syncs(loop, "reprise-sync", 16),
       files(loop, "reprise-file", 8),
+      warming(loop, "reprise-warm", 8, 10),
       lookups(loop, "reprise-lookup", 4),
-      computation(loop, "reprise-compute", std::max(1U, std::thread::hardware_concurrency())) {}
+      computation(loop, "reprise-compute", std::max(1U, std::thread::hardware_concurrency())),
+      transfers(loop, "reprise-io", io_threads) {}
+
+bool ThreadPools::idle() const {
+  return syncs.idle() && files.idle() && warming.idle() && lookups.idle() && computation.idle() &&
+         transfers.idle();
+}
+
+bool ThreadPools::is_large_transfer(std::size_t bytes) const {
+  // Copying this much costs the logic thread about twice what a hop to a worker and back does.
+  constexpr std::size_t least = 64 * 1024;
+  return transfers.has_threads() && bytes >= least;
+}
 
 }  // namespace reprise::real

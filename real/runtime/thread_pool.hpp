@@ -19,8 +19,8 @@ namespace reprise::real {
 // Threads for one kind of blocking work. One is started only when a job finds all the others busy.
 class ThreadPool {
  public:
-  ThreadPool(Loop& loop, const char* name, std::size_t most_threads)
-      : loop_(loop), name_(name), most_threads_(most_threads) {}
+  ThreadPool(Loop& loop, const char* name, std::size_t most_threads, int niceness = 0)
+      : loop_(loop), name_(name), most_threads_(most_threads), niceness_(niceness) {}
   ~ThreadPool();
 
   // `work` runs on a worker, and then `done` on the logic thread, where both are destroyed.
@@ -40,6 +40,7 @@ class ThreadPool {
   void after_present_jobs(std::function<void()> done);
 
   bool idle() const { return unfinished_ == 0; }
+  bool has_threads() const { return most_threads_ > 0; }
 
  private:
   struct Job {
@@ -61,6 +62,7 @@ class ThreadPool {
   Loop& loop_;
   const char* name_;
   std::size_t most_threads_;
+  int niceness_;
   std::vector<std::thread> threads_;
   std::size_t unfinished_ = 0;
   std::uint64_t last_job_ = 0;
@@ -88,14 +90,19 @@ class PoolWorkers final : public Workers {
 
 // Apart, so that no kind of work queues behind another.
 struct ThreadPools {
-  explicit ThreadPools(Loop& loop);
+  ThreadPools(Loop& loop, std::size_t io_threads);
 
-  bool idle() const { return syncs.idle() && files.idle() && lookups.idle() && computation.idle(); }
+  bool idle() const;
+  // Whether so many bytes are received, decrypted, written, read, encrypted or sent by `transfers`,
+  // and not by the logic thread.
+  bool is_large_transfer(std::size_t bytes) const;
 
   ThreadPool syncs;
   ThreadPool files;
+  ThreadPool warming;  // Gives way to all others for a core.
   ThreadPool lookups;
   ThreadPool computation;
+  ThreadPool transfers;
 };
 
 }  // namespace reprise::real

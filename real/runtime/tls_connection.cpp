@@ -12,8 +12,25 @@
 namespace reprise::real {
 namespace {
 
-// How much is encrypted or decrypted ahead of the socket.
-constexpr std::size_t tls_window = 256 * 1024;
+// How much is encrypted or decrypted ahead of the socket: what stays in the processor's cache; or,
+// where workers do it, what makes the hops few.
+constexpr std::size_t inline_window = 256 * 1024;
+constexpr std::size_t workers_window = 1024 * 1024;
+// Decrypting a byte costs as much as copying this many, or more.
+constexpr std::size_t cipher_cost = 4;
+
+// Returns how much of the space it has filled.
+Result<std::size_t> decrypt_all(TlsEngine& engine, std::span<char> space) {
+  std::size_t filled = 0;
+  while (filled < space.size()) {
+    const Result<std::size_t> count = engine.read(space.subspan(filled));
+    // What came before an error counts, and the next read meets the error again.
+    if (!count && filled == 0) return count;
+    if (!count || *count == 0) break;
+    filled += *count;
+  }
+  return filled;
+}
 
 // Each private step returns whether it is done. If not, it has arranged for go_on() to be called.
 class TlsConnection final : public Connection, public std::enable_shared_from_this<TlsConnection> {
@@ -21,6 +38,8 @@ class TlsConnection final : public Connection, public std::enable_shared_from_th
   TlsConnection(TcpContext& tcp, ThreadPool& workers, std::shared_ptr<Connection> plain,
                 TlsRole role, TlsContextSource source)
       : workers_(workers),
+        pools_(tcp.pools),
+        window_(pools_.transfers.has_threads() ? workers_window : inline_window),
         plain_(std::move(plain)),
         role_(std::move(role)),
         source_(std::move(source)),
@@ -92,8 +111,8 @@ class TlsConnection final : public Connection, public std::enable_shared_from_th
 
   Result<bool> shake_hands() {
     if (end_) return *end_;
-    if (is_secure_) return true;
     if (is_away_) return false;
+    if (is_secure_) return true;
     if (!engine_) return fetch_context();
     // What the engine has to say goes out even if that is a refusal.
     const Result<bool> flushed = flush();
@@ -102,7 +121,7 @@ class TlsConnection final : public Connection, public std::enable_shared_from_th
     TRY(flushed);
     is_secure_ = *progress_;
     if (is_secure_) return true;
-    const Result<bool> fed = feed();
+    const Result<bool> fed = feed(1, inline_window);
     if (!fed && !role_.is_server) {
       return fail(fed.code(), "{}, amid TLS's handshake: does that listener have TLS?",
                   fed.error().message);
@@ -123,20 +142,27 @@ class TlsConnection final : public Connection, public std::enable_shared_from_th
   }
 
   void take_handshake_step() {
-    is_away_ = true;
-    const auto progress = std::make_shared<Result<bool>>(false);
-    workers_.submit([engine = engine_, progress] { *progress = engine->shake_hands(); },
-                    [weak = weak_from_this(), progress] {
-                      const auto self = weak.lock();
-                      if (!self) return;
-                      self->is_away_ = false;
-                      self->progress_ = *progress;
-                      self->go_on();
-                    });
+    lend_engine(
+        workers_, [](TlsEngine& engine) { return engine.shake_hands(); },
+        [this](const Result<bool>& progress) { progress_ = progress; });
   }
 
-  Result<bool> feed() {
-    if (!reading_.future) reading_.future = plain_->receive(1, tls_window);
+  // Until the worker is done, both directions stand still. `done` is left out after the end.
+  void lend_engine(ThreadPool& pool, auto work, auto done) {
+    is_away_ = true;
+    const auto outcome = std::make_shared<std::optional<decltype(work(*engine_))>>();
+    pool.submit([work, outcome, engine = engine_] { *outcome = work(*engine); },
+                [done, outcome, weak = weak_from_this()] {
+                  const auto self = weak.lock();
+                  if (!self || self->end_) return;
+                  self->is_away_ = false;
+                  done(**outcome);
+                  self->go_on();
+                });
+  }
+
+  Result<bool> feed(std::size_t at_least, std::size_t at_most) {
+    if (!reading_.future) reading_.future = plain_->receive(at_least, at_most);
     if (!is_ready(reading_)) return false;
     engine_->feed(TRY(reading_.take()));
     return true;
@@ -159,13 +185,33 @@ class TlsConnection final : public Connection, public std::enable_shared_from_th
     if (!TRY(shake_hands())) return false;
     bool has_more = true;
     while (has_more && inbox_.size() < at_least_) {
+      if (pools_.is_large_transfer(cipher_cost * engine_->input_size())) return decrypt_on_worker();
       const Result<std::size_t> count = engine_->read(inbox_.space(at_least_));
       if (!count) return explained(count.error());
       inbox_.received(*count);
-      if (*count == 0) has_more = TRY(feed());
+      if (*count == 0) has_more = TRY(feed_for(at_least_ - inbox_.size()));
     }
     if (!engine_->has_input()) inbox_.settle();
     return has_more;
+  }
+
+  // Sealed bytes are never fewer than plain ones. Some clients seal every record of a batch apart,
+  // and asking for all that is sure to come spares us waking for each.
+  Result<bool> feed_for(std::size_t missing) {
+    const std::size_t sure = missing - std::min(missing - 1, engine_->partial_size());
+    return feed(std::min(sure, window_), window_);
+  }
+
+  // Returns that it is not done.
+  bool decrypt_on_worker() {
+    const std::span<char> space = inbox_.space(at_least_);
+    lend_engine(
+        pools_.transfers,
+        [space, kept = inbox_.buffer()](TlsEngine& engine) { return decrypt_all(engine, space); },
+        [this](const Result<std::size_t>& count) {
+          count ? inbox_.received(*count) : abandon(explained(count.error()));
+        });
+    return false;
   }
 
   Result<bool> send_unsent() {
@@ -182,22 +228,33 @@ class TlsConnection final : public Connection, public std::enable_shared_from_th
   }
 
   Result<bool> seal_a_window() {
-    while (!unsent_.empty() && engine_->output_size() < tls_window) {
+    while (!unsent_.empty() && engine_->output_size() < window_ / 2) {
       if (size_of(unsent_.front()) == 0) {
         unsent_.pop_front();
         continue;
       }
       const std::optional<Bytes> piece = TRY(take_piece(unsent_.front()));
       if (!piece) return false;
+      if (pools_.is_large_transfer(piece->size())) return encrypt_on_worker(*piece);
       const Result<void> written = engine_->write(piece->view());
       if (!written) return explained(written.error());
     }
     return true;
   }
 
+  // Returns that it is not done.
+  bool encrypt_on_worker(const Bytes& piece) {
+    lend_engine(
+        pools_.transfers, [piece](TlsEngine& engine) { return engine.write(piece.view()); },
+        [this](const Result<void>& written) {
+          if (!written) abandon(explained(written.error()));
+        });
+    return false;
+  }
+
   // Off the front of the chunk. Nothing while a worker reads it.
   Result<std::optional<Bytes>> take_piece(Chunk& chunk) {
-    const std::size_t size = std::min(size_of(chunk), tls_window);
+    const std::size_t size = std::min(size_of(chunk), window_);
     if (auto* bytes = std::get_if<Bytes>(&chunk)) {
       return std::exchange(*bytes, bytes->from(size)).slice(0, size);
     }
@@ -220,7 +277,7 @@ class TlsConnection final : public Connection, public std::enable_shared_from_th
 
   void shut() {
     if (end_) return;
-    if (is_secure_ && !sending_ && !writing_.future) {
+    if (is_secure_ && !is_away_ && !sending_ && !writing_.future) {
       engine_->say_goodbye();
       if (auto last = engine_->take_output()) (void)plain_->send({Bytes{std::move(*last)}});
     }
@@ -237,6 +294,8 @@ class TlsConnection final : public Connection, public std::enable_shared_from_th
   }
 
   ThreadPool& workers_;
+  ThreadPools& pools_;
+  const std::size_t window_;
   const std::shared_ptr<Connection> plain_;
   const TlsRole role_;
   const TlsContextSource source_;

@@ -13,8 +13,8 @@ namespace reprise::real {
 // Calls back, never inline, with the certificates for a handshake that begins now.
 using TlsContextSource = std::function<void(std::function<void(const TlsContext&)>)>;
 
-// Workers do the arithmetic of its handshake. Records are sealed and opened on the logic thread,
-// and file ranges are read as any file is: inline if they are cached, and else by a worker.
+// Workers do the arithmetic of its handshake, and of large transfers. File ranges are read as any
+// file is.
 std::shared_ptr<Connection> make_tls_connection(TcpContext& tcp, ThreadPool& workers,
                                                 std::shared_ptr<Connection> plain, TlsRole role,
                                                 TlsContextSource source);

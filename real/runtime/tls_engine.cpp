@@ -124,9 +124,11 @@ const BIO_METHOD* TlsEngine::pipe_method() {
 }
 
 int TlsEngine::read_pipe(BIO* pipe, char* into, std::size_t room, std::size_t* count) {
-  Bytes& input = static_cast<TlsEngine*>(BIO_get_data(pipe))->input_;
+  TlsEngine& engine = *static_cast<TlsEngine*>(BIO_get_data(pipe));
+  Bytes& input = engine.input_;
   BIO_clear_retry_flags(pipe);
   *count = input.view().copy(into, room);
+  engine.taken_since_read_ += *count;
   input = *count == input.size() ? Bytes{} : input.from(*count);
   if (*count > 0) return 1;
   BIO_set_retry_read(pipe);
@@ -154,10 +156,11 @@ std::string TlsEngine::peer_subject() const {
 
 Result<std::size_t> TlsEngine::read(std::span<char> into) {
   if (failure_) return *failure_;
-  ERR_clear_error();
+  if (ERR_peek_error() != 0) ERR_clear_error();
   std::size_t count = 0;
   if (SSL_read_ex(ssl_.get(), into.data(), into.size(), &count) == 1) {
     has_read_ = true;
+    taken_since_read_ = 0;
     return count;
   }
   const int cause = SSL_get_error(ssl_.get(), 0);

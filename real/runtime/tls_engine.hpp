@@ -36,6 +36,9 @@ class TlsEngine {
   // Only when it has no input left.
   void feed(Bytes from_peer) { input_ = std::move(from_peer); }
   bool has_input() const { return !input_.empty(); }
+  std::size_t input_size() const { return input_.size(); }
+  // No less than it holds of a record that has not all come.
+  std::size_t partial_size() const { return taken_since_read_; }
   std::size_t output_size() const { return output_.size() + unsealed_.size(); }
   Result<std::string> take_output();
 
@@ -57,6 +60,7 @@ class TlsEngine {
   Error take_failure();
 
   Bytes input_;
+  std::size_t taken_since_read_ = 0;
   std::string unsealed_;  // Small writes, which will share a record.
   std::string output_;
   bool has_read_ = false;

@@ -67,8 +67,9 @@ TEST(BrokerSettings, KafkasStockFileStartsWithoutAWarning) {
   EXPECT_THAT(settings.listeners,
               ElementsAre(ListenerSettings{"PLAINTEXT", {"", 9092}, {"localhost", 9092}},
                           ListenerSettings{"CONTROLLER", {"", 9093}, {"localhost", 9093}, true}));
-  EXPECT_THAT(notices, ElementsAre(AllOf(HasSubstr("JVM"), HasSubstr("num.io.threads, num.net")),
-                                   AllOf(HasSubstr("not built"), HasSubstr("share.coordinator"))));
+  EXPECT_THAT(notices,
+              ElementsAre(AllOf(HasSubstr("JVM"), HasSubstr("num.network.threads, num.rec")),
+                          AllOf(HasSubstr("not built"), HasSubstr("share.coordinator"))));
   EXPECT_THAT(settings.quorum_bootstrap_servers, IsEmpty());
   EXPECT_THAT(warnings, IsEmpty());
 }

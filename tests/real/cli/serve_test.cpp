@@ -121,12 +121,12 @@ TEST(Serve, HealthIsServedOnceReady) {
 TEST(Serve, SettingsReachTheBrokerAndItsLog) {
   const ScratchFolder home;
   process::write_file(home.path() / "server.properties",
-                      "node.id=7\nnum.partitions=3\nnum.io.threads=8\nnum.partitons=2\n");
+                      "node.id=7\nnum.partitions=3\nnum.network.threads=8\nnum.partitons=2\n");
   ServingBroker broker{home, {"server.properties"}};
   produce_lines(broker, "none", "a\n");
   EXPECT_THAT(broker.kcat({"-L"}).out, HasSubstr("partition 2, leader 7"));
   const std::string log = broker.stop_with(SIGTERM).err;
-  EXPECT_THAT(log, HasSubstr("JVM code: num.io.threads"));
+  EXPECT_THAT(log, HasSubstr("JVM code: num.network.threads"));
   EXPECT_THAT(log, HasSubstr("server.properties:4: unknown setting"));
 }
 

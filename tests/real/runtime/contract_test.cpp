@@ -3,6 +3,7 @@
 #include <array>
 #include <limits>
 #include <set>
+#include <tuple>
 
 #include <gmock/gmock.h>
 
@@ -28,7 +29,7 @@ class Contract : public testing::TestWithParam<std::string> {
     if (GetParam() != "simulated") {
       const ScratchFolder folder;
       folder_ = folder.path();
-      real::Runtime{}.run(program);
+      real::Runtime{{.io_threads = GetParam().ends_with("with_threads") ? 2U : 0U}}.run(program);
       return;
     }
     folder_ = ".";
@@ -44,7 +45,8 @@ class Contract : public testing::TestWithParam<std::string> {
   std::string folder_;
 };
 
-INSTANTIATE_TEST_SUITE_P(BothWorlds, Contract, testing::Values("real", "simulated"),
+INSTANTIATE_TEST_SUITE_P(BothWorlds, Contract,
+                         testing::Values("real", "real_with_threads", "simulated"),
                          [](const auto& world) { return world.param; });
 
 template <class T>
@@ -264,11 +266,11 @@ TEST_P(Contract, DroppingTheCacheLosesNothingThatWasWritten) {
   });
 }
 
-// TLS changes none of this.
+// Neither TLS nor I/O threads change any of this.
 class StreamContract : public Contract {
  protected:
   static Loopback connect(const Env& env) {
-    if (GetParam() != "tls") return Loopback{env};
+    if (!GetParam().starts_with("tls")) return Loopback{env};
     const TlsSettings settings{.certificate_pem = own_certificate(),
                                .key_pem = own_certificate(),
                                .trusted_pem = own_certificate()};
@@ -282,7 +284,9 @@ class StreamContract : public Contract {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(BothWorlds, StreamContract, testing::Values("real", "tls", "simulated"),
+INSTANTIATE_TEST_SUITE_P(BothWorlds, StreamContract,
+                         testing::Values("real", "real_with_threads", "tls", "tls_with_threads",
+                                         "simulated"),
                          [](const auto& world) { return world.param; });
 
 TEST_P(StreamContract, FramesOfEverySizeArriveWholeAndInOrder) {
@@ -297,6 +301,50 @@ TEST_P(StreamContract, FramesOfEverySizeArriveWholeAndInOrder) {
     }
     EXPECT_TRUE(await(env, std::move(sent)));
     EXPECT_TRUE(join(frames) == whole);
+  });
+}
+
+TEST_P(StreamContract, LargeFramesGoBothWaysAtOnce) {
+  const Bytes frame = pattern(700'000);
+  run([&](const Env& env) {
+    const Loopback ends = connect(env);
+    Scope scope{env};
+    for (Connection* end : {ends.client.get(), ends.server.get()}) {
+      scope.spawn([&, end] {
+        for (int i = 0; i < 8; ++i) await(env, end->send({frame})).value();
+      });
+      scope.spawn([&, end] {
+        for (int i = 0; i < 8; ++i) EXPECT_TRUE(receive_exactly(env, *end, frame.size()) == frame);
+      });
+    }
+    scope.join();
+  });
+}
+
+TEST_P(StreamContract, AStreamThatEndsInsideALargeFrameFailsTheReceive) {
+  run([](const Env& env) {
+    const Loopback ends = connect(env);
+    Future<Bytes> frame = ends.server->receive(mebibyte, mebibyte);
+    await(env, ends.client->send({pattern(200'000)})).value();
+    ends.client->close();
+    EXPECT_EQ(await(env, std::move(frame)).code(), ErrorCode::network_exception);
+  });
+}
+
+TEST_P(StreamContract, EitherEndMayCloseAtAnyPointOfALargeFrame) {
+  const Bytes frame = pattern(2 * mebibyte);
+  run([&](const Env& env) {
+    for (int round = 0; round < 12; ++round) {
+      const Loopback ends = connect(env);
+      Future<void> sent = ends.client->send({frame});
+      Future<Bytes> received = ends.server->receive(frame.size(), frame.size());
+      sleep_for(env, round * round * 100us);
+      (round % 2 == 0 ? ends.client : ends.server)->close();
+      const Result<Bytes> outcome = await(env, std::move(received));
+      EXPECT_TRUE(!outcome || *outcome == frame);
+      ends.client->close();
+      std::ignore = await(env, std::move(sent));
+    }
   });
 }
 

@@ -243,6 +243,15 @@ TEST(Inbox, AStalledPeerGivesItsBufferBack) {
   EXPECT_EQ(stalled.size(), 10);
 }
 
+TEST(Inbox, AfterALargeFrameItReadsLittleUntilItKnowsTheNextSize) {
+  BufferPool pool;
+  Inbox inbox{pool};
+  inbox.received(inbox.space(100'000).size());
+  inbox.take(inbox.size());
+  EXPECT_LE(inbox.space(4).size(), 2048);
+  EXPECT_GE(inbox.space(4).size(), 64 * 1024);
+}
+
 TEST(Inbox, LargeFramesLandWholeInBuffersThatAreReused) {
   constexpr std::size_t frame = 1'000'000;
   BufferPool pool;
