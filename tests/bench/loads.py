@@ -29,7 +29,7 @@ class Load:
     batches_per_transaction: int = 0
     tailers: int = 0
     fetch_bytes: int = 1 << 20
-    compression: str = "none"
+    compression: str | None = None
     tls: bool = False
 
     @property
@@ -84,7 +84,8 @@ class LoadProgram:
 
 def arguments_for(site: Site | None, topic: str, load: Load) -> list[str]:
     arguments = {"broker": site.address if site else "", "topic": topic, **asdict(load)}
-    arguments["compression.codec"] = load.compression
+    if load.compression:
+        arguments["compression.codec"] = load.compression
     if site and load.tls:
         (broker,) = nodes_of(site)
         arguments["broker"] = tls_address_of(broker)

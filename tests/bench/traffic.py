@@ -80,8 +80,6 @@ def tailing(servers: Servers, contender: Contender, load: Load) -> Iterator[Play
     """What the consumers add to the cost of the same writes without them."""
 
     def play_round() -> Readings:
-        if contender.server == FLOOR:
-            return play_floor("floor-send", replace(load, fetch_bytes=1))
         alone = write_once(servers, contender, replace(load, tailers=0))[model.CPU_PER_BYTE]
         tailed = write_once(servers, contender, load)[model.CPU_PER_BYTE]
         return {model.CPU_PER_BYTE: (tailed - alone) / load.tailers}
