@@ -26,7 +26,7 @@ from peer.java import kafka_version
 from peer.process import PeerError
 
 CLUSTER = "cluster"
-FULL = Effort(rounds=5, most_warm_ups=6)
+FULL = Effort(rounds=5, most_warm_ups=12)
 QUICK = Effort(rounds=1, most_warm_ups=0, divisor=10)
 FAULT_ROUNDS = 3
 

@@ -11,7 +11,7 @@ from bench.rows import JIT_LOAD
 from bench.servers import Servers, Site, nodes_of
 from peer.kafka import Kafka
 
-# Kafka is warm when a round costs it more than this share of its cheapest round so far.
+# Kafka is warm when two rounds running cost it more than this share of its cheapest before them.
 WARM_SHARE = 0.9
 
 
@@ -47,9 +47,9 @@ def warm_up(row: Row, contender: Contender, play: PlayRound, most_rounds: int) -
     for _ in range(most_rounds if contender.is_kafka else 1):
         readings = play_and_tell(row, "warm-up", contender, play)
         cost = readings.get(model.CPU_PER_BYTE) or readings[model.P50]
-        if costs and cost > WARM_SHARE * min(costs):
-            return
         costs.append(cost)
+        if len(costs) > 2 and min(costs[-2:]) > WARM_SHARE * min(costs[:-2]):
+            return
 
 
 def measure(row: Row, servers: Servers, effort: Effort) -> dict[str, list[Readings]]:
