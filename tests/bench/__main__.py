@@ -2,7 +2,7 @@
 
 docs/performance.md has the method. The brokers keep their data in the temporary folder (TMPDIR),
 which must be on the disk that you mean to measure, and have 15 GB free. All rows together take
-most of an hour.
+about half an hour.
 
 The exit status is 1 if a run fails or a target is missed. --quick judges no targets.
 """
