@@ -17,8 +17,9 @@ constexpr std::size_t most_fresh_bytes = 2 * 1024 * 1024;
 // A copy, because a slice would keep the whole buffer in which the batch arrived.
 std::weak_ptr<const std::string> FreshCopies::keep(const Batch& batch) {
   size_ += batch.header.size();
-  for (; size_ > most_fresh_bytes; oldest_first_.pop_front())
+  for (; size_ > most_fresh_bytes; oldest_first_.pop_front()) {
     size_ -= oldest_first_.front()->size();
+  }
 
   std::string bytes;
   bytes.reserve(batch.header.size());
@@ -48,7 +49,8 @@ std::optional<FreshTail::Span> FreshTail::locate(Offset from, Offset limit,
   auto mark = std::ranges::upper_bound(marks_, from, {}, &Mark::next);
   if (mark == marks_.end() || mark->first > from || mark->next > limit) return std::nullopt;
   Span span{mark->first, mark->next, mark->position, mark->size};
-  while (++mark != marks_.end() && mark->next <= limit && span.size + mark->size <= max_bytes) {
+  for (++mark; mark != marks_.end(); ++mark) {
+    if (mark->next > limit || span.size + mark->size > max_bytes) break;
     span.next = mark->next;
     span.size += mark->size;
   }

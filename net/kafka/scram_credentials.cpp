@@ -47,8 +47,9 @@ Result<void> check_user_and_mechanism(const std::string& user, ScramMechanism me
 // With no ACLs any client may set credentials, but must not so come to be heard as a node.
 Result<void> permit_change_of(const Context& context, const std::string& user) {
   const Broker& broker = context.broker;
-  if (broker.settings().access.is_enforced || !could_log_in_as_node(broker, "User:" + user))
+  if (broker.settings().access.is_enforced || !could_log_in_as_node(broker, "User:" + user)) {
     return {};
+  }
   if (could_log_in_as_node(broker, context.principal)) return {};
   return Error{ErrorCode::cluster_authorization_failed,
                "only a node's user or a super user may change the credentials of such a user"};

@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
-from confluent_kafka import Consumer, Producer, TopicPartition
+from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import (
     AdminClient,
     ScramCredentialInfo,
@@ -27,7 +27,7 @@ from interop.secured import SCRAM_MODULE, SecuredCluster, password_of
 from peer.cluster import Cluster
 from peer.kafka import Kafka
 from peer.paths import REPRISE
-from peer.process import DIES_WITH_US, run
+from peer.process import DIES_WITH_US, run, wait_until
 from peer.questions import HOST
 from peer.reprise import Reprise
 
@@ -53,7 +53,17 @@ def wake_coordinators(brokers):
     producer = Producer(settings | {"transactional.id": "waker"})
     consumer = Consumer(settings | {"group.id": "waker"})
     producer.init_transactions(120)
-    consumer.committed([TopicPartition("none", 0)], timeout=120)
+
+    # A broker can be named as coordinator before it has made the partition's log.
+    def coordinator_answers():
+        try:
+            return consumer.committed([TopicPartition("none", 0)], timeout=120)
+        except KafkaException as refusal:
+            if refusal.args[0].code() != KafkaError.NOT_COORDINATOR:
+                raise
+            return None
+
+    wait_until(coordinator_answers, "the group has a coordinator")
     consumer.close()
 
 
