@@ -167,7 +167,7 @@ class TcpConnection final : public Connection, public std::enable_shared_from_th
 
   // The work never waits for the peer. Its job keeps the descriptor open, so that the number is not
   // given to another connection meanwhile. If this one has been closed by then, `done` is left out.
-  void on_worker(auto work, auto done) {
+  void on_worker(const auto& work, const auto& done) {
     const auto outcome = std::make_shared<std::optional<decltype(work(*socket_))>>();
     context_.pools.transfers.submit([work, outcome, socket = socket_] { *outcome = work(*socket); },
                                     [done, outcome, weak = weak_from_this()] {

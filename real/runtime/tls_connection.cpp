@@ -148,7 +148,7 @@ class TlsConnection final : public Connection, public std::enable_shared_from_th
   }
 
   // Until the worker is done, both directions stand still. `done` is left out after the end.
-  void lend_engine(ThreadPool& pool, auto work, auto done) {
+  void lend_engine(ThreadPool& pool, const auto& work, const auto& done) {
     is_away_ = true;
     const auto outcome = std::make_shared<std::optional<decltype(work(*engine_))>>();
     pool.submit([work, outcome, engine = engine_] { *outcome = work(*engine); },

@@ -40,8 +40,9 @@ TEST(FreshTail, GivesTheSameAnswersAsTheFile) {
       open.append({"first"});
       open.wait_until_written();
       if (is_tailed) open.log.read({0}, {1}, 1000, true).value();
-      for (std::size_t i = 0; open.log.end().value < end; ++i)
+      for (std::size_t i = 0; open.log.end().value < end; ++i) {
         open.append({std::string(9 * i, 'x'), "y"});
+      }
       open.wait_until_written();
       for (std::int64_t asked = 0; asked < end * end * 4; ++asked) {
         const std::uint64_t max_bytes = asked / (end * end) % 2 == 0 ? 100 : 400;
