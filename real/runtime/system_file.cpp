@@ -46,12 +46,36 @@ SystemFile::~SystemFile() {
 
 Future<void> SystemFile::write(std::uint64_t position, std::vector<Bytes> pieces) {
   const std::size_t size = total_size(pieces);
+  write_back_before(position);
+  written_end_ = position + size;
   const bool is_large = pools_.is_large_transfer(size);
   if (!is_large && size <= most_bytes_inline) return write_all(position, pieces);
   ThreadPool& pool = is_large ? pools_.transfers : pools_.files;
   return pool.run([self = shared_from_this(), position, pieces = std::move(pieces)] {
     return self->write_all(position, pieces);
   });
+}
+
+// When megabytes go to the device at once, as at a checkpoint, every sync waits behind them. So
+// while other files are being synced, they go in small portions. Errors stay for this file's sync.
+void SystemFile::write_back_before(std::uint64_t position) {
+  constexpr std::uint64_t portion = 256 * 1024;
+  constexpr std::uint64_t page = 4096;
+  if (position < portion_start_ + portion) return;
+  const bool are_others_synced = pools_.syncs.jobs_so_far() > syncs_before_portion_ + 1;
+  const auto from = static_cast<off_t>(portion_start_);
+  begin_portion(position - position % page);
+  if (!are_others_synced) return;
+  const auto size = static_cast<off_t>(portion_start_) - from;
+  const auto begin_writing = [self = shared_from_this(), from, size] {
+    ::sync_file_range(self->descriptor(), from, size, SYNC_FILE_RANGE_WRITE);
+  };
+  pools_.files.submit(begin_writing, [] {});
+}
+
+void SystemFile::begin_portion(std::uint64_t position) {
+  portion_start_ = position;
+  syncs_before_portion_ = pools_.syncs.jobs_so_far();
 }
 
 Future<Bytes> SystemFile::read(std::uint64_t position, std::size_t size) {
@@ -89,6 +113,7 @@ Future<void> SystemFile::truncate(std::uint64_t size) {
 }
 
 Future<void> SystemFile::sync() {
+  begin_portion(written_end_);
   return pools_.syncs.run([self = shared_from_this()]() -> Result<void> {
     const auto call = [&] { return ::fdatasync(self->descriptor()); };
     if (uninterrupted(call) < 0) return disk_error("sync", self->path_);

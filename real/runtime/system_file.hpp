@@ -33,6 +33,8 @@ class SystemFile final : public File, public std::enable_shared_from_this<System
   void warm(std::uint64_t position, std::size_t size, std::function<void()> done);
 
  private:
+  void write_back_before(std::uint64_t position);
+  void begin_portion(std::uint64_t position);
   Result<std::uint64_t> measure() const;
   Future<Bytes> read_rest(ThreadPool& pool, std::uint64_t position, const Buffer& buffer,
                           std::size_t size, std::size_t done);
@@ -44,6 +46,10 @@ class SystemFile final : public File, public std::enable_shared_from_this<System
   BufferPool& buffers_;
   std::string path_;
   Descriptor descriptor_;
+  std::uint64_t written_end_ = 0;
+  // Where the bytes begin that nobody has sent to the device, and how many syncs had been by then.
+  std::uint64_t portion_start_ = 0;
+  std::uint64_t syncs_before_portion_ = 0;
   bool reads_without_waiting_ = true;
   std::atomic<bool> trusts_cachestat_ = true;
 };

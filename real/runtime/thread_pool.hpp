@@ -40,6 +40,7 @@ class ThreadPool {
   void after_present_jobs(std::function<void()> done);
 
   bool idle() const { return unfinished_ == 0; }
+  std::uint64_t jobs_so_far() const { return last_job_; }
   bool has_threads() const { return most_threads_ > 0; }
 
  private:
