@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/controller/placement.hpp"
+#include "core/env/scope.hpp"
 #include "core/metadata/setting_descriptions.hpp"
 #include "net/kafka/admin_request.hpp"
 #include "net/kafka/handlers.hpp"
@@ -131,15 +132,20 @@ wire::CreateTopicsResponse handle(const Context& context,
   const Result<void> allowed =
       check_new_partitions(partitions_asked_for(request, context.broker.settings()));
   const AdminRequest admin{context, request.timeout_ms};
+  const auto mentions = first_mentions(request.topics);
   wire::CreateTopicsResponse response;
-  for (const auto& [topic, is_only_one] : first_mentions(request.topics)) {
+  response.topics.resize(mentions.size());
+  // Side by side, they share the controller's syncs and the brokers' checkpoints.
+  const auto create = [&](std::size_t i) {
+    const auto& [topic, is_only_one] = mentions[i];
     const Result<void>& verdict = is_only_one ? allowed : is_only_one;
     Result<CreatedTopic> created =
         verdict ? create_topic(context, admin, topic, effect_of(request.validate_only))
                 : verdict.error();
-    response.topics.push_back(created ? std::move(*created)
-                                      : topic_not_created(topic, created.error()));
-  }
+    response.topics[i] = created ? std::move(*created) : topic_not_created(topic, created.error());
+    return Result<void>{};
+  };
+  run_concurrently(context.env, mentions.size(), create).value();
   return response;
 }
 

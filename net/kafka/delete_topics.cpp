@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "core/base/text.hpp"
+#include "core/env/scope.hpp"
 #include "net/kafka/admin_request.hpp"
 #include "net/kafka/handlers.hpp"
 #include "net/kafka/permits.hpp"
@@ -51,14 +52,19 @@ wire::DeleteTopicsResponse handle(const Context& context,
     return std::pair{doomed.name, doomed.id};
   };
 
+  const auto mentions = first_mentions(topics, identity);
   wire::DeleteTopicsResponse response;
-  for (const auto& [doomed, is_only_one] : first_mentions(topics, identity)) {
-    wire::DeleteTopicsResponse::Topic deleted{.name = doomed.name, .id = doomed.id};
+  response.topics.resize(mentions.size());
+  const auto remove = [&](std::size_t i) {
+    const auto& [doomed, is_only_one] = mentions[i];
+    wire::DeleteTopicsResponse::Topic& deleted = response.topics[i];
+    deleted = {.name = doomed.name, .id = doomed.id};
     Result<void> outcome = is_only_one ? caught_up : is_only_one;
     if (outcome) outcome = delete_topic(context, admin, doomed, deleted);
     report(deleted, outcome);
-    response.topics.push_back(std::move(deleted));
-  }
+    return Result<void>{};
+  };
+  run_concurrently(context.env, mentions.size(), remove).value();
   return response;
 }
 

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "core/controller/topic_name.hpp"
+#include "core/env/scope.hpp"
 #include "net/kafka/admin_request.hpp"
 #include "net/kafka/cluster_view.hpp"
 #include "net/kafka/handlers.hpp"
@@ -40,11 +41,10 @@ WantedTopics wanted_topics(const std::vector<wire::MetadataRequest::Topic>& topi
   return wanted;
 }
 
-// Before answering, because some clients give up on a topic that is first said to be unknown.
-void create_missing_topics(const Context& context, WantedTopics& wanted) {
-  Broker& broker = context.broker;
-  const AdminRequest admin{context, most_ms_for_creation};
-  std::size_t attempts = 0;
+// Notes the errors of the other missing ones.
+std::vector<std::string_view> topics_to_create(const Context& context, WantedTopics& wanted) {
+  const Broker& broker = context.broker;
+  std::vector<std::string_view> names;
   for (auto& [name, error] : wanted.names) {
     if (error == ErrorCode::invalid_topic_exception || broker.image().topic(name) != nullptr) {
       continue;
@@ -53,17 +53,32 @@ void create_missing_topics(const Context& context, WantedTopics& wanted) {
     error = permit_creation(context, name).code();
     if (error != ErrorCode::none) continue;
     error = ErrorCode::leader_not_available;
-    if (++attempts > most_topics_created_at_once || !broker.controller_id().known()) continue;
+    if (names.size() < most_topics_created_at_once && broker.controller_id().known()) {
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+
+// Before answering, because some clients give up on a topic that is first said to be unknown.
+void create_missing_topics(const Context& context, WantedTopics& wanted) {
+  Broker& broker = context.broker;
+  const AdminRequest admin{context, most_ms_for_creation};
+  const std::vector<std::string_view> names = topics_to_create(context, wanted);
+  const auto create = [&](std::size_t i) {
+    const std::string_view name = names[i];
     const ErrorCode outcome = is_internal_topic(name)
                                   ? broker.make_internal_topic(name).code()
                                   : admin.ask(CreateTopic{.name = std::string{name}}).code();
     const bool may_come = outcome == ErrorCode::none ||
                           outcome == ErrorCode::topic_already_exists || is_retriable(outcome);
-    if (!may_come) error = outcome;
+    if (!may_come) wanted.names.at(name) = outcome;
     // Whoever checks that a deletion has worked must not find the topic that this check has made.
     const bool may_have_been_deleted = broker.image().producers_at_deletion(name) > ProducerId{0};
     if (may_have_been_deleted) wanted.withheld.insert(name);
-  }
+    return Result<void>{};
+  };
+  run_concurrently(context.env, names.size(), create).value();
 }
 
 // Clients of version 0 fail on a replica that is not among the brokers.
