@@ -1,4 +1,5 @@
 #include "core/log/log.hpp"
+#include "core/replica/headroom.hpp"
 #include "net/kafka/handlers.hpp"
 #include "net/kafka/partitions.hpp"
 #include "net/kafka/permits.hpp"
@@ -25,6 +26,10 @@ wire::DescribeLogDirsResponse handle(const Context& context,
   if (broker.health().code() == ErrorCode::kafka_storage_error) {
     directory.error = ErrorCode::kafka_storage_error;
     return {.directories = {directory}};
+  }
+  if (const DiskSpace& space = broker.headroom().space(); space.total > 0) {
+    directory.total_bytes = space.total;
+    directory.usable_bytes = space.free;
   }
 
   for (const auto& [name, indexes] : existing_partitions(broker.image(), request.topics)) {

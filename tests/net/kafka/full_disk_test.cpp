@@ -62,6 +62,15 @@ TEST(NearlyFullDisk, RefusesProducersAndServesTheRest) {
   EXPECT_THAT(filled.node.logged(), testing::ElementsAre(HasSubstr("data is nearly full")));
 }
 
+TEST(NearlyFullDisk, ShowsInDescribeLogDirs) {
+  FilledNode filled{"100000"};
+  filled.node.world().run_for(2s);
+  const auto folder = filled.node.call(wire::DescribeLogDirsRequest{}).directories.at(0);
+  EXPECT_GT(folder.total_bytes, 200'000);
+  EXPECT_GT(folder.usable_bytes, 0);
+  EXPECT_LT(folder.usable_bytes, 120'000);
+}
+
 TEST(NearlyFullDisk, RestartsAndStillRefuses) {
   FilledNode filled{"100000"};
   filled.node.machine().power_loss();
