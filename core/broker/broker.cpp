@@ -57,12 +57,14 @@ ReplicationSettings replication_settings_of(const BrokerSettings& settings) {
                     .timeout = settings.replica_socket_timeout,
                     .max_bytes = settings.replica_fetch_response_max_bytes,
                     .max_partition_bytes = settings.replica_fetch_max_bytes},
-          .has_spare_cores = settings.io_threads.value_or(0) > 0};
+          .has_spare_cores = settings.io_threads.value_or(0) > 0,
+          .most_producers = settings.max_producer_states};
 }
 
 Result<std::unique_ptr<DataFolder>> open_folder(const Env& env, const BrokerSettings& node,
                                                 ClaimedFolder claim) {
   const FolderSettings settings = folder_settings_of(node);
+  TRY(check_quorum_versions(env, settings.path));
   auto folder = DataFolder::open(env, settings, claim);
   if (folder.code() != ErrorCode::corrupt_message) return folder;
   TRY(give_up_metadata(env, settings.path, settings.node, quorum_settings_of(node),
@@ -328,6 +330,7 @@ Result<void> recover_quorum(const Env& env, const BrokerSettings& settings) {
     return fail(ErrorCode::kafka_storage_error, "{} is not a node's data folder; check log.dirs",
                 settings.log_dir);
   }
+  TRY(check_quorum_versions(env, settings.log_dir));
   const std::unique_ptr<DataFolder> folder =
       TRY(DataFolder::open(env, folder_settings_of(settings)));
   return make_sole_voter(env, *folder);

@@ -61,6 +61,8 @@ struct BrokerSettings {
   std::int64_t num_partitions = 0;
   std::int64_t default_replication_factor = 0;  // 0: not set.
   std::int64_t socket_request_max_bytes = 0;
+  std::int64_t queued_max_request_bytes = 0;  // 0 or less: no limit.
+  std::int64_t max_producer_states = 0;
   std::int64_t fetch_max_bytes = 0;
   std::int32_t most_partitions_in_a_page = 0;
   std::int64_t journal_bytes = 0;                    // Of each of two files. 0: no journal.

@@ -292,6 +292,21 @@ constexpr Declared<BrokerSettings> broker_table[] = {
       .fallback = "86400000",
       .least = 1,
       .meaning = "How long a partition remembers an idempotent producer that is silent."}},
+    {into<&BrokerSettings::max_producer_states>,
+     {.name = "producer.state.max.count",
+      .type = SettingType::int64,
+      .fallback = "2000000",
+      .least = 1,
+      .meaning = "How many producers a broker remembers, each counted once for every partition. "
+                 "Above a tenth of this it forgets those that are silent for 15 minutes, and at "
+                 "this it refuses new ones."}},
+    {into<&BrokerSettings::queued_max_request_bytes>,
+     {.name = "queued.max.request.bytes",
+      .type = SettingType::int64,
+      .fallback = "536870912",
+      .least = -1,
+      .meaning = "The memory for all clients' requests, from arrival to answer, and for replies "
+                 "that wait to be read; -1 for no limit."}},
     {into<&BrokerSettings::replica_fetch_backoff>,
      {.name = "replica.fetch.backoff.ms",
       .type = SettingType::int32,

@@ -23,7 +23,7 @@ constexpr std::string_view java_only_names =
     "metrics.num.samples metrics.recording.level metrics.sample.window.ms "
     "num.network.threads num.recovery.threads.per.data.dir num.replica.alter.log.dirs.threads "
     "num.replica.fetchers offsets.load.buffer.size principal.builder.class "
-    "producer.purgatory.purge.interval.requests queued.max.request.bytes queued.max.requests "
+    "producer.purgatory.purge.interval.requests queued.max.requests "
     "remote.log.manager.copier.thread.pool.size remote.log.manager.expiration.thread.pool.size "
     "remote.log.manager.follower.thread.pool.size remote.log.manager.thread.pool.size "
     "remote.log.metadata.manager.class.name remote.log.metadata.manager.class.path "

@@ -35,6 +35,11 @@ std::string_view ClassicGroup::state_name() const {
   return {};
 }
 
+std::size_t ClassicGroup::weight() const {
+  constexpr std::size_t of_a_promised_id = 256;
+  return members_.weight() + stored_weight_ + of_a_promised_id * promised_ids_.size();
+}
+
 void ClassicGroup::enter(State state, const GroupStep& step) {
   state_ = state;
   changed_ = step.wall;

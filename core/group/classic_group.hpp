@@ -42,6 +42,7 @@ class ClassicGroup final : public Group {
   std::string_view protocol_type() const override { return protocol_type_; }
   bool is_empty() const override { return state_ == State::empty; }
   std::size_t member_count() const override { return members_.size(); }
+  std::size_t weight() const override;
 
   Result<void> replay(const GroupRecord& record) override;
   bool is_stored() const override { return stored_.has_value(); }
@@ -75,6 +76,7 @@ class ClassicGroup final : public Group {
 
   void enter(State state, const GroupStep& step);
   void store(GroupStep& step);
+  void keep_as_stored(ClassicGroupValue value);
   void store_new_static_ids(GroupStep& step);
   std::optional<Topics> read_subscriptions() const;
 
@@ -125,6 +127,7 @@ class ClassicGroup final : public Group {
 
   // What the next coordinator will find.
   std::optional<ClassicGroupValue> stored_;
+  std::size_t stored_weight_ = 0;
 };
 
 }  // namespace reprise

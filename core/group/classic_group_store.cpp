@@ -43,6 +43,15 @@ void ClassicGroup::store(GroupStep& step) {
     value.members.push_back(to_stored_member(member, *protocol_));
   }
   step.records.push_back(group_record(ClassicGroupKey{id()}, value));
+  keep_as_stored(std::move(value));
+}
+
+void ClassicGroup::keep_as_stored(ClassicGroupValue value) {
+  stored_weight_ = 0;
+  for (const ClassicGroupValue::Member& member : value.members) {
+    stored_weight_ += sizeof member + member.id.size() + member.client_id.size() +
+                      member.metadata.size() + member.assignment.size();
+  }
   stored_ = std::move(value);
 }
 
@@ -85,7 +94,7 @@ Result<void> ClassicGroup::replay(const GroupRecord& record) {
   generation_ = value.generation;
   protocol_ = value.protocol;
   leader_ = value.leader.value_or("");
-  stored_ = std::move(value);
+  keep_as_stored(std::move(value));
   return {};
 }
 

@@ -43,6 +43,7 @@ class ConsumerGroup final : public Group {
   std::string_view protocol_type() const override { return consumer_protocol_type; }
   bool is_empty() const override { return roster_.members().empty(); }
   std::size_t member_count() const override { return roster_.members().size(); }
+  std::size_t weight() const override { return roster_.weight(); }
 
   Result<void> replay(const GroupRecord& record) override { return roster_.replay(record); }
   bool is_stored() const override { return roster_.is_stored(); }
@@ -91,6 +92,7 @@ class ConsumerGroup final : public Group {
   // Epochs and targets, in consumer_group_targets.cpp.
   void catch_up(GroupStep& step);
   void begin_epoch_if_needed(GroupStep& step);
+  bool puts_off_assigning(Instant now) const;
   void assign_targets(GroupStep& step);
   void search(const std::string& pattern, GroupStep& step);
   std::int64_t hash_of_topics() const;
@@ -117,6 +119,8 @@ class ConsumerGroup final : public Group {
   // Patterns that wait to be searched for, and searches under way. They take a step at a time.
   std::map<std::string, std::optional<PatternSearch>> searches_;
   Instant next_search_;
+  // Of a large group.
+  Instant next_assignment_;
 };
 
 // `other` is the group that has this id instead, if any.

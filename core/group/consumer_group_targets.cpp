@@ -9,6 +9,8 @@ namespace {
 
 // Leaves the broker to other work between two steps of a search.
 constexpr std::chrono::milliseconds search_pause{10};
+constexpr std::size_t most_members_assigned_at_once = 200;
+constexpr std::chrono::seconds between_large_assignments{1};
 
 using MemberEntry = ConsumerRoster::Members::value_type;
 
@@ -69,7 +71,13 @@ void ConsumerGroup::catch_up(GroupStep& step) {
   // The hash must be of the very topics that are assigned, though word of a change may be late.
   are_topics_stale_ |= needs_targets();
   begin_epoch_if_needed(step);
-  if (needs_targets()) assign_targets(step);
+  if (needs_targets() && !puts_off_assigning(step.now)) assign_targets(step);
+}
+
+// An assignment visits every member. One for each who joins would cost their number squared.
+bool ConsumerGroup::puts_off_assigning(Instant now) const {
+  if (roster_.members().size() > most_members_assigned_at_once) return now < next_assignment_;
+  return host().probes.takes("put off an assignment");
 }
 
 void ConsumerGroup::search(const std::string& pattern, GroupStep& step) {
@@ -115,6 +123,7 @@ std::int64_t ConsumerGroup::hash_of_topics() const {
 }
 
 void ConsumerGroup::assign_targets(GroupStep& step) {
+  next_assignment_ = step.now + between_large_assignments;
   const std::vector<const MemberEntry*> members = in_assignors_order(roster_.members());
   const std::vector<TopicToAssign> topics = topics_to_assign(roster_, host().image, members);
   std::vector<const PartitionSet*> before;
@@ -133,11 +142,8 @@ void ConsumerGroup::assign_targets(GroupStep& step) {
 std::string_view ConsumerGroup::assignor() const {
   const std::vector<std::string>& offered = host().settings.consumer_assignors;
   if (offered.empty()) return "uniform";
-  return *std::ranges::max_element(offered, {}, [&](const std::string& name) {
-    return std::ranges::count_if(roster_.members(), [&](const MemberEntry& entry) {
-      return entry.second.profile.assignor == name;
-    });
-  });
+  return *std::ranges::max_element(
+      offered, {}, [&](const std::string& name) { return roster_.votes_for(name); });
 }
 
 bool ConsumerGroup::needs_targets() const {

@@ -11,6 +11,9 @@
 namespace reprise {
 namespace {
 
+// It is repeated for each partition that the member owns.
+constexpr std::size_t longest_member_id = 2048;
+
 Error invalid_heartbeat(std::string why) {
   return {ErrorCode::invalid_request, std::move(why)};
 }
@@ -63,6 +66,9 @@ Result<void> check_heartbeat(const ConsumerHeartbeat& heartbeat, const GroupSett
   const bool needs_id = heartbeat.epoch > 0 || heartbeat.epoch == ConsumerHeartbeat::leaving;
   if (needs_id && is_blank_name(heartbeat.member_id)) {
     return invalid_heartbeat("the member id is empty");
+  }
+  if (heartbeat.member_id.size() > longest_member_id) {
+    return fail(ErrorCode::invalid_request, "a member id has at most {} bytes", longest_member_id);
   }
   if (is_blank_name(heartbeat.group_id)) return invalid_heartbeat("the group id is empty");
   if (is_blank_name(heartbeat.instance_id)) return invalid_heartbeat("the instance id is empty");

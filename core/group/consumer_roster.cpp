@@ -13,7 +13,25 @@ void count_one_fewer(auto& counts, const std::string& name) {
   if (--count->second == 0) counts.erase(count);
 }
 
+// Nothing for a blank one.
+std::size_t weight_of(const MemberProfile& profile) {
+  const std::size_t texts = profile.instance_id.value_or("").size() +
+                            profile.rack.value_or("").size() + profile.client_id.size() +
+                            profile.pattern.size();
+  return 2 * (texts + profile.size()) + sizeof(std::string) * profile.topics.size();
+}
+
 }  // namespace
+
+std::size_t ConsumerRoster::weight() const {
+  constexpr std::size_t of_a_member = 1024;
+  constexpr std::size_t of_a_partition = 320;
+  constexpr std::size_t of_a_topic = 128;
+  std::size_t topics = named_topics_.size();
+  for (const auto& [pattern, matches] : contents_.matches) topics += matches.size();
+  return profiles_weight_ + of_a_member * members().size() + of_a_partition * owners_.size() +
+         of_a_topic * topics;
+}
 
 const ConsumerMember* ConsumerRoster::member(std::string_view id) const {
   const auto found = members().find(id);
@@ -24,6 +42,11 @@ const std::string* ConsumerRoster::holder_of(const std::optional<std::string>& i
   if (!instance_id) return nullptr;
   const auto found = instance_holders_.find(*instance_id);
   return found == instance_holders_.end() ? nullptr : &found->second;
+}
+
+std::size_t ConsumerRoster::votes_for(std::string_view assignor) const {
+  const auto found = assignors_.find(assignor);
+  return found == assignors_.end() ? 0 : found->second;
 }
 
 std::vector<std::string> ConsumerRoster::patterns() const {
@@ -157,15 +180,19 @@ void ConsumerRoster::forget_if_unused(const std::string& pattern, GroupStep& ste
 }
 
 void ConsumerRoster::index(const std::string& id, const MemberProfile& profile) {
+  profiles_weight_ += weight_of(profile);
   if (profile.instance_id) instance_holders_[*profile.instance_id] = id;
   for (const std::string& topic : profile.topics) ++named_topics_[topic];
   if (!profile.pattern.empty()) ++patterns_[profile.pattern];
+  if (profile.assignor) ++assignors_[*profile.assignor];
 }
 
 void ConsumerRoster::unindex(const MemberProfile& profile) {
+  profiles_weight_ -= weight_of(profile);
   if (profile.instance_id) instance_holders_.erase(*profile.instance_id);
   for (const std::string& topic : profile.topics) count_one_fewer(named_topics_, topic);
   if (!profile.pattern.empty()) count_one_fewer(patterns_, profile.pattern);
+  if (profile.assignor) count_one_fewer(assignors_, *profile.assignor);
 }
 
 void ConsumerRoster::index(const std::string& id, const Holdings& holdings) {

@@ -41,10 +41,13 @@ class ConsumerRoster {
   const Contents& contents() const { return contents_; }
   const Members& members() const { return contents_.members; }
   const PartitionOwners& owners() const { return owners_; }
+  // Roughly what all this takes in memory.
+  std::size_t weight() const;
   // Each is null if there is none.
   const ConsumerMember* member(std::string_view id) const;
   const std::string* holder_of(const std::optional<std::string>& instance_id) const;
 
+  std::size_t votes_for(std::string_view assignor) const;
   std::vector<std::string> patterns() const;
   bool has_pattern(std::string_view pattern) const { return patterns_.contains(pattern); }
   // By name or by pattern, whether or not the topics exist.
@@ -87,6 +90,8 @@ class ConsumerRoster {
   std::map<std::string, std::string> instance_holders_;
   Counts named_topics_;
   Counts patterns_;
+  Counts assignors_;
+  std::size_t profiles_weight_ = 0;
 };
 
 }  // namespace reprise

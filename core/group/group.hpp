@@ -62,6 +62,8 @@ class Group {
   virtual std::string_view protocol_type() const = 0;
   virtual bool is_empty() const = 0;
   virtual std::size_t member_count() const = 0;
+  // Roughly what its members take in memory. Asked after every event.
+  virtual std::size_t weight() const = 0;
 
   // Its records.
 

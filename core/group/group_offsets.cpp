@@ -4,12 +4,24 @@
 
 namespace reprise {
 
+std::size_t GroupOffsets::weight_of(const TopicPartition& partition, const OffsetValue& offset) {
+  constexpr std::size_t of_a_node = 192;
+  return of_a_node + partition.topic.size() + offset.metadata.size();
+}
+
+void GroupOffsets::settle(const TopicPartition& partition, Stored offset) {
+  const auto [place, is_new] = settled_.try_emplace(partition);
+  if (!is_new) weight_ -= weight_of(partition, place->second);
+  weight_ += weight_of(partition, offset);
+  place->second = std::move(offset);
+}
+
 void GroupOffsets::put(const TopicPartition& partition, Stored offset, ProducerId producer) {
-  if (!producer.known()) {
-    settled_[partition] = std::move(offset);
-    return;
-  }
-  pending_[partition][producer] = std::move(offset);
+  if (!producer.known()) return settle(partition, std::move(offset));
+  const auto [place, is_new] = pending_[partition].try_emplace(producer);
+  if (!is_new) weight_ -= weight_of(partition, place->second);
+  weight_ += weight_of(partition, offset);
+  place->second = std::move(offset);
   pending_by_producer_[producer].insert(partition);
 }
 
@@ -19,9 +31,10 @@ void GroupOffsets::end_transaction(ProducerId producer, bool commits) {
   for (const TopicPartition& partition : transaction.mapped()) {
     std::map<ProducerId, Stored>& waiting = pending_.at(partition);
     Stored& offset = waiting.at(producer);
+    weight_ -= weight_of(partition, offset);
     const Stored* rival = settled(partition);
     if (commits && (rival == nullptr || rival->position < offset.position)) {
-      settled_[partition] = std::move(offset);
+      settle(partition, std::move(offset));
     }
     waiting.erase(producer);
     if (waiting.empty()) pending_.erase(partition);
@@ -29,10 +42,12 @@ void GroupOffsets::end_transaction(ProducerId producer, bool commits) {
 }
 
 bool GroupOffsets::erase(const TopicPartition& partition) {
+  if (const Stored* offset = settled(partition)) weight_ -= weight_of(partition, *offset);
   const bool was_settled = settled_.erase(partition) > 0;
   const auto waiting = pending_.extract(partition);
   if (waiting.empty()) return was_settled;
   for (const auto& [producer, offset] : waiting.mapped()) {
+    weight_ -= weight_of(partition, offset);
     std::set<TopicPartition>& rest = pending_by_producer_.at(producer);
     rest.erase(partition);
     if (rest.empty()) pending_by_producer_.erase(producer);

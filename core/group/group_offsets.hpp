@@ -28,6 +28,9 @@ class GroupOffsets {
 
   bool empty() const { return settled_.empty() && pending_.empty(); }
   std::size_t size() const { return settled_.size() + pending_.size(); }
+  // Roughly what they take in memory, and what one of them does.
+  std::size_t weight() const { return weight_; }
+  static std::size_t weight_of(const TopicPartition& partition, const OffsetValue& offset);
   // Null if there is none.
   const Stored* settled(const TopicPartition& partition) const;
   bool is_pending(const TopicPartition& partition) const;
@@ -38,6 +41,9 @@ class GroupOffsets {
   bool all_of(const TopicPartition& partition, const Test& holds) const;
 
  private:
+  void settle(const TopicPartition& partition, Stored offset);
+
+  std::size_t weight_ = 0;
   std::map<TopicPartition, Stored> settled_;
   std::map<TopicPartition, std::map<ProducerId, Stored>> pending_;
   std::map<ProducerId, std::set<TopicPartition>> pending_by_producer_;

@@ -47,6 +47,13 @@ constexpr Declared<GroupSettings> group_table[] = {
       .fallback = "45000",
       .least = 1,
       .meaning = "How long a member of the consumer protocol may be silent before it is removed."}},
+    {into<&GroupSettings::max_bytes>,
+     {.name = GroupSettings::max_bytes_name,
+      .type = SettingType::int64,
+      .fallback = "1073741824",
+      .least = 1,
+      .meaning = "The memory for a broker's groups, with their members and offsets. From this on "
+                 "it refuses new groups, and from twice this, all that could enlarge one."}},
     {into<&GroupSettings::rebalance_protocols>,
      {.name = "group.coordinator.rebalance.protocols",
       .type = SettingType::list,

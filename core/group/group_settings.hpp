@@ -11,6 +11,9 @@ namespace reprise {
 
 // The defaults are in the table.
 struct GroupSettings {
+  static constexpr std::string_view max_bytes_name = "group.coordinator.max.bytes";
+
+  std::int64_t max_bytes = 0;
   std::vector<std::string> rebalance_protocols;
 
   std::chrono::milliseconds initial_rebalance_delay{};

@@ -38,6 +38,18 @@ void GroupShard::erase(const std::string& id) {
   entries_.erase(id);
 }
 
+void GroupShard::reweigh(Entry& entry) {
+  constexpr std::size_t of_an_entry = 1024;
+  const std::size_t of_its_id = 3 * entry.group->id().size();
+  allotment_.resize(entry.share,
+                    of_an_entry + of_its_id + entry.group->weight() + entry.offsets.weight());
+}
+
+Result<void> GroupShard::check_room(const std::string& id) const {
+  using enum Allotment::Asker;
+  return allotment_.check_room(find(id) != nullptr ? resident : newcomer);
+}
+
 // The replay.
 
 Result<void> GroupShard::replay(const BatchHeader& header, const Record& record) {
@@ -96,6 +108,7 @@ void GroupShard::apply(const std::string& id, const Event& event) {
   if (entry == nullptr) return;
   append(*entry, std::move(step.records));
   set_alarm(id, *entry, entry->group->next_deadline());
+  reweigh(*entry);
 }
 
 void GroupShard::append(Entry& entry, std::vector<Record> records) {

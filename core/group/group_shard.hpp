@@ -10,6 +10,7 @@
 
 #include "core/group/group_offsets.hpp"
 #include "core/group/offset_messages.hpp"
+#include "core/ledger/allotment.hpp"
 #include "core/txn/transactions.hpp"
 
 namespace reprise {
@@ -25,8 +26,9 @@ class GroupShard final : public Shard {
     std::optional<Voucher> voucher;
   };
 
-  GroupShard(const Env& env, const GroupHost& host, std::shared_ptr<Ledger> ledger)
-      : env_(env), host_(host), ledger_(std::move(ledger)) {}
+  GroupShard(const Env& env, const GroupHost& host, Allotment& allotment,
+             std::shared_ptr<Ledger> ledger)
+      : env_(env), host_(host), allotment_(allotment), ledger_(std::move(ledger)) {}
 
   Result<void> replay(const BatchHeader& header, const Record& record) override;
   void on_marker(const Marker& marker, Offset offset) override;
@@ -38,6 +40,8 @@ class GroupShard final : public Shard {
   Ledger& ledger() const { return *ledger_; }
   // Waits until what the group has written so far is committed.
   Result<void> await_commit(const std::string& id) const;
+  // Ask before a step that could make the group, or enlarge it.
+  Result<void> check_room(const std::string& id) const;
 
   // The steps.
 
@@ -60,6 +64,7 @@ class GroupShard final : public Shard {
     Offset written_below;
     // Its place in `alarms_`.
     std::optional<Instant> alarm;
+    Allotment::Share share;
   };
 
   Entry* find(const std::string& id);
@@ -67,6 +72,7 @@ class GroupShard final : public Shard {
   // A new one has a classic group with no record, which is what only keeps offsets.
   Entry& find_or_add(const std::string& id);
   void erase(const std::string& id);
+  void reweigh(Entry& entry);
 
   GroupStep begin_step() const;
   void append(Entry& entry, std::vector<Record> records);
@@ -83,6 +89,8 @@ class GroupShard final : public Shard {
   void put_offset(Entry& entry, const TopicPartition& partition, GroupOffsets::Stored offset,
                   ProducerId producer);
   Result<void> check_commit(Entry* entry, const OffsetCommit& commit) const;
+  bool would_grow(const std::string& id, const TopicPartition& partition,
+                  const OffsetValue& offset) const;
   std::optional<TopicPartition> name_of(const PartitionId& partition) const;
   bool is_of_deleted_topic(const TopicPartition& partition, const OffsetValue& offset) const;
   bool has_expired(const Entry& entry, const TopicPartition& partition) const;
@@ -92,6 +100,7 @@ class GroupShard final : public Shard {
 
   const Env& env_;
   const GroupHost& host_;
+  Allotment& allotment_;
   const std::shared_ptr<Ledger> ledger_;
 
   std::map<std::string, Entry> entries_;

@@ -78,6 +78,7 @@ void GroupShard::on_marker(const Marker& marker, Offset offset) {
     if (entry == nullptr) continue;
     entry->offsets.end_transaction(marker.producer, marker.commits);
     entry->written_below = offset + 1;
+    reweigh(*entry);
   }
 }
 
@@ -95,6 +96,14 @@ Result<void> GroupShard::check_commit(Entry* entry, const OffsetCommit& commit) 
   return verdict;
 }
 
+// A commit that only moves offsets is taken however full the coordinator is.
+bool GroupShard::would_grow(const std::string& id, const TopicPartition& partition,
+                            const OffsetValue& offset) const {
+  const Entry* entry = find(id);
+  const OffsetValue* old = entry != nullptr ? entry->offsets.settled(partition) : nullptr;
+  return old == nullptr || old->metadata.size() < offset.metadata.size();
+}
+
 Result<void> GroupShard::commit(const std::string& id, const OffsetCommit& commit,
                                 const std::optional<Transaction>& transaction) {
   TRY(check_commit(find(id), commit));
@@ -107,6 +116,7 @@ Result<void> GroupShard::commit(const std::string& id, const OffsetCommit& commi
     const std::optional<TopicPartition> name = name_of(partition);
     if (!name) continue;  // Its offsets have gone with the topic, and so does this one.
     OffsetValue value = to_offset_value(partition, bookmark, now, commit.retention);
+    if (transaction || would_grow(id, *name, value)) TRY(check_room(id));
     records.push_back(group_record(OffsetKey{id, *name}, value, value.version()));
     values.emplace_back(*name, std::move(value));
     bytes += bytes_in(records.back());
@@ -127,6 +137,7 @@ Result<void> GroupShard::commit(const std::string& id, const OffsetCommit& commi
   for (auto& [name, value] : values) {
     put_offset(entry, name, {std::move(value), position}, producer);
   }
+  reweigh(entry);
   return {};
 }
 
@@ -197,6 +208,7 @@ void GroupShard::erase_offsets(Entry& entry, std::span<const TopicPartition> par
     bytes = 0;
   }
   append(entry, std::move(tombstones));
+  reweigh(entry);
 }
 
 // A tombstone goes by the topic's name, so it has to wait while a new topic of that name has an

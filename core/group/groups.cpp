@@ -44,19 +44,22 @@ Groups::Groups(const CoordinatorHost& host, GroupSettings settings, Transactions
       settings_(std::move(settings)),
       group_host_{settings_, host.image, env_.random, env_.probes, env_.log, env_.safeguards},
       transactions_(transactions),
+      allotment_(env_.log, GroupSettings::max_bytes_name, settings_.max_bytes),
       shards_(host, offsets_topic, [this](std::shared_ptr<Ledger> ledger) {
-        return std::make_shared<GroupShard>(env_, group_host_, std::move(ledger));
+        return std::make_shared<GroupShard>(env_, group_host_, allotment_, std::move(ledger));
       }) {}
 
-Result<std::shared_ptr<GroupShard>> Groups::shard_for(const std::string& id, Intent intent) {
+Result<std::shared_ptr<GroupShard>> Groups::shard_for(const std::string& id, Intent intent,
+                                                      Growth growth) {
   std::shared_ptr<GroupShard> shard = TRY(shards_.find<GroupShard>(id));
   if (intent == Intent::change) TRY(shard->ledger().check_writable());
+  if (growth == Growth::possible) TRY(shard->check_room(id));
   return shard;
 }
 
-Result<void> Groups::run(const std::string& id, Intent intent,
+Result<void> Groups::run(const std::string& id, Intent intent, Growth growth,
                          const std::function<void(Group*, GroupStep&)>& event) {
-  const std::shared_ptr<GroupShard> shard = TRY(shard_for(id, intent));
+  const std::shared_ptr<GroupShard> shard = TRY(shard_for(id, intent, growth));
   shard->apply(id, event);
   return shard->await_commit(id);
 }
@@ -67,7 +70,7 @@ Result<Joined> Groups::join(const std::string& id, Join join) {
   if (session < settings_.min_session_timeout || session > settings_.max_session_timeout) {
     return Error{ErrorCode::invalid_session_timeout};
   }
-  const std::shared_ptr<GroupShard> shard = TRY(shard_for(id, Intent::change));
+  const std::shared_ptr<GroupShard> shard = TRY(shard_for(id, Intent::change, Growth::possible));
   std::optional<Future<Joined>> answer;
   shard->apply(id, [&](Group* group, GroupStep& step) {
     answer = join_any_group(group_host_, id, std::move(join), group, step);
@@ -77,7 +80,7 @@ Result<Joined> Groups::join(const std::string& id, Join join) {
 
 Result<Synced> Groups::sync(const std::string& id, const Sync& sync) {
   TRY(check_group_is_named(id));
-  const std::shared_ptr<GroupShard> shard = TRY(shard_for(id, Intent::change));
+  const std::shared_ptr<GroupShard> shard = TRY(shard_for(id, Intent::change, Growth::possible));
   Future<Synced> answer = Error{ErrorCode::unknown_member_id};
   shard->apply(id, [&](Group* group, GroupStep& step) {
     if (group != nullptr && !group->is_empty()) answer = group->sync(sync, step);

@@ -4,6 +4,7 @@
 
 #include "core/group/group.hpp"
 #include "core/group/offset_messages.hpp"
+#include "core/ledger/allotment.hpp"
 #include "core/txn/transactions.hpp"
 
 namespace reprise {
@@ -30,6 +31,8 @@ class Groups {
  public:
   // A change is refused at once while nothing could be committed.
   enum class Intent { look, change };
+  // Whether it may make a group or enlarge one, which needs room in group.coordinator.max.bytes.
+  enum class Growth { none, possible };
 
   Groups(const CoordinatorHost& host, GroupSettings settings, Transactions& transactions);
 
@@ -41,10 +44,10 @@ class Groups {
   // if there is none; a successor in the step creates it. Whatever the event returns, the step is
   // carried out, and this returns once all that the group has written is committed.
   template <class Event>
-  auto visit(const std::string& id, Intent intent, Event event)
+  auto visit(const std::string& id, Intent intent, Event event, Growth growth = Growth::none)
       -> std::invoke_result_t<Event, Group*, GroupStep&> {
     std::optional<std::invoke_result_t<Event, Group*, GroupStep&>> answer;
-    TRY(run(id, intent,
+    TRY(run(id, intent, growth,
             [&](Group* group, GroupStep& step) { answer.emplace(event(group, step)); }));
     return std::move(*answer);
   }
@@ -71,14 +74,16 @@ class Groups {
   Result<void> remove(const std::string& id);
 
  private:
-  Result<std::shared_ptr<GroupShard>> shard_for(const std::string& id, Intent intent);
-  Result<void> run(const std::string& id, Intent intent,
+  Result<std::shared_ptr<GroupShard>> shard_for(const std::string& id, Intent intent,
+                                                Growth growth = Growth::none);
+  Result<void> run(const std::string& id, Intent intent, Growth growth,
                    const std::function<void(Group*, GroupStep&)>& event);
 
   const Env& env_;
   const GroupSettings settings_;
   const GroupHost group_host_;
   Transactions& transactions_;
+  Allotment allotment_;
   Shards shards_;
 };
 

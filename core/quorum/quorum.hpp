@@ -103,6 +103,10 @@ class Quorum {
   std::unique_ptr<Parts> parts_;
 };
 
+// Fails with unsupported_version if a later release has written one of the quorum's files. Ask
+// before the data folder is opened, which changes it.
+Result<void> check_quorum_versions(const Env& env, const std::string& path);
+
 // For a data folder that cannot be opened because of `damage`. The node gives up its metadata log,
 // for which nothing vouches any more, and is readmitted like one with an empty disk. Fails if no
 // other node can repair it.

@@ -35,7 +35,21 @@ bool has_nobody_to_ask(const Membership& cluster, NodeId self, bool knows_no_oth
   return cluster.cluster_id.known() ? cluster.voters.is_only(self) : knows_no_others;
 }
 
+// Any other trouble is left for whoever needs the file.
+template <class Sealed>
+Result<void> check_version(const Env& env, const std::string& path) {
+  const Result<std::optional<Sealed>> read = read_sealed_file<Sealed>(env, path);
+  return read.code() == ErrorCode::unsupported_version ? read.error() : Result<void>{};
+}
+
 }  // namespace
+
+Result<void> check_quorum_versions(const Env& env, const std::string& path) {
+  const std::string folder = log_folder_in(path);
+  TRY(check_version<Membership>(env, path_in(path, cluster_file_name)));
+  TRY(check_version<StoredVote>(env, path_in(folder, StoredVote::file_name)));
+  return check_version<MetadataSnapshot>(env, path_in(folder, MetadataSnapshot::file_name));
+}
 
 Result<void> QuorumStore::give_up(const Env& env, const std::string& path, NodeId self,
                                   bool knows_no_others, const Error& damage) {

@@ -17,6 +17,7 @@
 namespace reprise {
 
 class Headroom;
+class ProducerCensus;
 struct LogEnd;
 
 // When a producer hears that its batch is written.
@@ -44,6 +45,7 @@ struct ReplicaHost {
   Duration most_lag;
   IsLive is_live;
   Headroom& headroom;
+  ProducerCensus& census;
   bool has_spare_cores = false;
 };
 

@@ -6,6 +6,7 @@
 #include "core/record/admission.hpp"
 #include "core/replica/headroom.hpp"
 #include "core/replica/packing.hpp"
+#include "core/replica/producer_census.hpp"
 #include "core/replica/replica_transactions.hpp"
 
 namespace reprise {
@@ -36,6 +37,19 @@ AdmissionRules rules_of(const TopicSettings& settings, Timestamp now) {
           .max_ms_after = settings.timestamp_after_max_ms,
           .compression = codec_of(settings),
           .levels = levels_of(settings)};
+}
+
+// A marker is never refused, or its transaction could not end.
+Result<void> admit_producer(const ReplicaHost& host, const Producers& known,
+                            const BatchHeader& header) {
+  if (!header.producer_id.known() || known.find(header.producer_id) != nullptr) return {};
+  if (host.census.is_full() && !header.is_control()) {
+    return fail(ErrorCode::policy_violation,
+                "broker {} remembers as many producers as producer.state.max.count allows",
+                host.self);
+  }
+  host.census.count_newcomer();
+  return {};
 }
 
 }  // namespace
@@ -101,6 +115,7 @@ Result<Appended> Replica::append(Batch batch, Acks acks, const std::optional<Vou
     env_.probes.reached("a nearly full disk refuses a batch");
     return fail(ErrorCode::kafka_storage_error, "the disk of broker {} is nearly full", host_.self);
   }
+  TRY(admit_producer(host_, log_->producers(), header));
   host_.headroom.charge(header.size());
   log_->append(batch);
   return Appended{header.base_offset, header.next_offset(), stamp(header.max_timestamp),

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/env/wait.hpp"
+#include "core/log/log.hpp"
 
 namespace reprise {
 
@@ -11,11 +12,13 @@ Replication::Replication(const Env& env, Peers& peers, const Image& image, Broke
     : env_(env),
       peers_(peers),
       image_(image),
+      census_(settings.most_producers),
       host_{env,
             peers.self(),
             std::min<std::chrono::milliseconds>(settings.most_lag, std::chrono::years{1}),
             std::bind_front(&Replication::is_live, this),
             headroom,
+            census_,
             settings.has_spare_cores},
       fetching_{{peers.self(), epoch}, settings.fetch, headroom},
       followers_(env, peers, std::bind_front(&Replication::find, this)),
@@ -131,7 +134,18 @@ void Replication::set_throttles(const ThrottleRates& rates) {
 }
 
 void Replication::expire(std::chrono::milliseconds producer_lifetime) {
-  for (const auto& [partition, slot] : slots_) slot.replica->expire(producer_lifetime);
+  recount_producers();
+  const std::chrono::milliseconds lifetime = census_.lifetime(producer_lifetime);
+  for (const auto& [partition, slot] : slots_) slot.replica->expire(lifetime);
+  recount_producers();
+}
+
+void Replication::recount_producers() {
+  std::int64_t count = 0;
+  for (const auto& [partition, slot] : slots_) {
+    count += std::ssize(slot.replica->log()->producers().all());
+  }
+  census_.recount(count);
 }
 
 void Replication::watch_for_lag() {

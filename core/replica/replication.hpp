@@ -6,6 +6,7 @@
 #include "core/controller/log_ends.hpp"
 #include "core/metadata/image.hpp"
 #include "core/replica/followers.hpp"
+#include "core/replica/producer_census.hpp"
 #include "core/replica/replica_fetcher.hpp"
 #include "core/replica/upkeep.hpp"
 #include "core/replica/watermarks.hpp"
@@ -16,6 +17,7 @@ struct ReplicationSettings {
   std::chrono::milliseconds most_lag{};
   FetchSettings fetch;
   bool has_spare_cores = false;
+  std::int64_t most_producers = 0;
 };
 
 // The replicas of one life of a broker, and all that moves records between them and other brokers.
@@ -60,6 +62,7 @@ class Replication {
   void route(Slot& slot, NodeId source);
   ReplicaFetcher* fetcher_from(NodeId leader);
   bool is_live(NodeId broker, BrokerEpoch epoch) const;
+  void recount_producers();
   void watch_for_lag();
   LogEndsRequest::Response tell_log_ends(const LogEndsRequest& request) const;
   WatermarksRequest::Response tell_watermarks(const WatermarksRequest& request) const;
@@ -67,6 +70,7 @@ class Replication {
   const Env& env_;
   Peers& peers_;
   const Image& image_;
+  ProducerCensus census_;
   const ReplicaHost host_;
   Fetching fetching_;
   std::map<PartitionId, Slot> slots_;

@@ -48,13 +48,15 @@ struct Transactions::Parts {
       : links(host.peers, host.image),
         desk(host),
         courier(host, links),
+        allotment(host.env.log, TxnSettings::max_bytes_name, settings.max_bytes),
         shards(host, transactions_topic, [this, &host, &settings](std::shared_ptr<Ledger> ledger) {
-          return std::make_shared<TxnShard>(host, settings, courier, std::move(ledger));
+          return std::make_shared<TxnShard>(host, settings, courier, allotment, std::move(ledger));
         }) {}
 
   BrokerLinks links;
   MarkerDesk desk;
   MarkerCourier courier;
+  Allotment allotment;
   Shards shards;
 };
 

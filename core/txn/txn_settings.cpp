@@ -10,6 +10,13 @@ constexpr Declared<TxnSettings> txn_table[] = {
       .fallback = "10000",
       .least = 1,
       .meaning = "How often a coordinator aborts the transactions that have run out of time."}},
+    {into<&TxnSettings::max_bytes>,
+     {.name = TxnSettings::max_bytes_name,
+      .type = SettingType::int64,
+      .fallback = "1073741824",
+      .least = 1,
+      .meaning = "The memory for a broker's transactional ids. From this on it refuses new ones, "
+                 "and from twice this, further partitions in transactions."}},
     {into<&TxnSettings::max_timeout>,
      {.name = "transaction.max.timeout.ms",
       .type = SettingType::int32,

@@ -20,14 +20,22 @@ std::chrono::milliseconds left_of(std::chrono::milliseconds span, Timestamp sinc
   return span - std::clamp(passed, std::chrono::milliseconds{0}, span);
 }
 
+// Roughly what it takes in memory.
+std::size_t weight_of(const std::string& id, const Transaction& transaction) {
+  constexpr std::size_t of_an_entry = 300;
+  constexpr std::size_t of_a_partition = 128;
+  return of_an_entry + 2 * id.size() + of_a_partition * transaction.partitions.size();
+}
+
 }  // namespace
 
 TxnShard::TxnShard(const CoordinatorHost& host, const TxnSettings& settings, MarkerCourier& courier,
-                   std::shared_ptr<Ledger> ledger)
+                   Allotment& allotment, std::shared_ptr<Ledger> ledger)
     : host_(host),
       env_(host.env),
       settings_(settings),
       courier_(courier),
+      allotment_(allotment),
       ledger_(std::move(ledger)),
       blank_{} {}
 
@@ -133,12 +141,13 @@ Result<ProducerIdentity> TxnShard::end(const TxnProducer& producer, bool commit,
 }
 
 Result<Transaction> TxnShard::describe(const std::string& id) {
-  Entry entry = entry_or_blank(id);
-  if (!entry.transaction.producer.known()) {
+  const Entry& entry = entry_or_blank(id);
+  Transaction transaction = entry.transaction;
+  if (!transaction.producer.known()) {
     return fail(ErrorCode::transactional_id_not_found, "there is no such transactional id");
   }
   TRY(ledger_->await_commit(entry.recorded_below));
-  return std::move(entry.transaction);
+  return transaction;
 }
 
 void TxnShard::for_each(const std::function<void(const std::string&, const Transaction&)>& visit) {
@@ -183,10 +192,15 @@ Result<ProducerIdentity> TxnShard::serve(const std::string& id, Needs needs, con
 }
 
 Result<void> TxnShard::apply(const std::string& id, const TxnOccasion& occasion, const Rule& rule) {
-  const Transaction& before = entry_or_blank(id).transaction;
-  Transaction after = before;
+  const Entry& entry = entry_or_blank(id);
+  Transaction after = entry.transaction;
   Result<void> verdict = rule(after, occasion);
-  if (after != before) record(id, std::move(after));
+  if (after == entry.transaction) return verdict;
+  if (weight_of(id, after) > entry.share.bytes()) {
+    using enum Allotment::Asker;
+    TRY(allotment_.check_room(entries_.contains(id) ? resident : newcomer));
+  }
+  record(id, std::move(after));
   return verdict;
 }
 
@@ -243,6 +257,7 @@ TxnShard::Entry& TxnShard::remember(const std::string& id, Transaction transacti
   }
   Entry& entry = entries_[id];
   entry.transaction = std::move(transaction);
+  allotment_.resize(entry.share, weight_of(id, entry.transaction));
   return entry;
 }
 

@@ -10,6 +10,7 @@
 #include <map>
 #include <set>
 
+#include "core/ledger/allotment.hpp"
 #include "core/txn/marker_courier.hpp"
 #include "core/txn/txn_settings.hpp"
 
@@ -18,7 +19,7 @@ namespace reprise {
 class TxnShard final : public Shard {
  public:
   TxnShard(const CoordinatorHost& host, const TxnSettings& settings, MarkerCourier& courier,
-           std::shared_ptr<Ledger> ledger);
+           Allotment& allotment, std::shared_ptr<Ledger> ledger);
 
   Result<void> replay(const BatchHeader& header, const Record& record) override;
   void on_loaded() override;
@@ -43,6 +44,7 @@ class TxnShard final : public Shard {
     // When it times out if it is open, and else when it expires. Clocks may jump; this does not.
     Instant due;
     std::shared_ptr<MarkerErrand> errand;
+    Allotment::Share share;
   };
 
   using Rule = std::function<Result<void>(Transaction&, const TxnOccasion&)>;
@@ -72,6 +74,7 @@ class TxnShard final : public Shard {
   const Env& env_;
   const TxnSettings& settings_;
   MarkerCourier& courier_;
+  Allotment& allotment_;
   const std::shared_ptr<Ledger> ledger_;
 
   bool is_loaded_ = false;

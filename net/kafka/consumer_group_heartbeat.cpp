@@ -75,9 +75,12 @@ Result<ConsumerAnswer> ask_consumer_group(const Context& context,
 
   // Most heartbeats write nothing, and keep their sessions alive even while nothing could be.
   const auto intent = heartbeat.epoch > 0 ? Groups::Intent::look : Groups::Intent::change;
-  return groups.visit(heartbeat.group_id, intent, [&](Group* group, GroupStep& step) {
+  const bool subscribes = heartbeat.epoch >= 0 && (heartbeat.topics || heartbeat.pattern);
+  const auto answer = [&](Group* group, GroupStep& step) {
     return answer_heartbeat(groups.host(), group, heartbeat, step);
-  });
+  };
+  return groups.visit(heartbeat.group_id, intent, answer,
+                      subscribes ? Groups::Growth::possible : Groups::Growth::none);
 }
 
 }  // namespace

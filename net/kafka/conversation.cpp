@@ -29,11 +29,11 @@ Error unreadable(const wire::Api& api, const wire::RequestHeader& header, const 
 class Conversation {
  public:
   Conversation(const Context& context, const ListenerSettings& listener, Seating& seating,
-               std::shared_ptr<Connection> connection)
+               RequestBudget& budget, std::shared_ptr<Connection> connection)
       : context_(context),
         listener_(listener),
         seat_(seating, connection),
-        link_(context.env, std::move(connection), context.broker.settings()),
+        link_(context.env, std::move(connection), context.broker.settings(), budget),
         doorman_(context.env, context.broker, listener, link_),
         pipeline_(context.env, link_) {
     context_.fetch_session = &fetch_session_;
@@ -65,8 +65,8 @@ class Conversation {
 
   Result<void> serve_next() {
     throttle_.wait_out(context_.env);
-    Bytes bytes = TRY(link_.receive());
-    const wire::RequestFrame frame = TRY(wire::decode_request_header(std::move(bytes)));
+    ClientLink::Frame received = TRY(link_.receive());
+    const wire::RequestFrame frame = TRY(wire::decode_request_header(std::move(received.bytes)));
     const wire::RequestHeader& header = frame.header;
     if (!peer_) {
       if (doorman_.begins_login(header)) return log_in(frame);
@@ -83,7 +83,8 @@ class Conversation {
     }
     context_.version = header.version;
     if (!served->api.versions.contains(header.version)) return refuse_version(served->api, header);
-    return served->answer == nullptr ? produce(frame) : answer(*served, frame);
+    if (served->answer != nullptr) return answer(*served, frame);
+    return produce(frame, std::move(received.charge));
   }
 
   Result<void> log_in(const wire::RequestFrame& handshake) {
@@ -101,6 +102,7 @@ class Conversation {
         return sent;
       });
       seat_.give_up();
+      link_.exempt_from_budget();
       return {};
     }
     if (listener_.is_controller) {
@@ -111,14 +113,14 @@ class Conversation {
     return seat_.status();
   }
 
-  Result<void> produce(const wire::RequestFrame& frame) {
+  Result<void> produce(const wire::RequestFrame& frame, RequestBudget::Charge charge) {
     const Result<wire::ProduceRequest> request = wire::decode_request<wire::ProduceRequest>(frame);
     if (!request) return unreadable(wire::ProduceRequest::api, frame.header, request.error());
     const wire::Correlation correlation{frame.header.correlation_id, frame.header.version};
     PendingProduce pending{context_, *request};
     pending.tell_throttle_time(
         throttle_.charge(context_of(frame), Traffic::produce, frame.rest.size()));
-    return pipeline_.push(std::move(pending), correlation, frame.rest.size());
+    return pipeline_.push(std::move(pending), correlation, std::move(charge));
   }
 
   Result<void> answer(const ServedApi& served, const wire::RequestFrame& frame) {
@@ -164,12 +166,12 @@ class Conversation {
 }  // namespace
 
 void converse(const Env& env, Broker& broker, const ListenerSettings& listener, Seating& seating,
-              std::shared_ptr<Connection> connection) {
+              RequestBudget& budget, std::shared_ptr<Connection> connection) {
   const std::string peer = to_string(connection->peer());
   const std::string host = connection->peer().host;
   const Context context{
       .env = env, .broker = broker, .listener = listener.name, .client_host = host};
-  const Error end = Conversation{context, listener, seating, std::move(connection)}.run();
+  const Error end = Conversation{context, listener, seating, budget, std::move(connection)}.run();
   if (is_ordinary_end(end.code)) {
     env.log.debug("the connection from {} has ended: {}", peer, end.message);
   } else {

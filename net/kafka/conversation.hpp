@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "net/kafka/context.hpp"
+#include "net/kafka/request_budget.hpp"
 #include "net/kafka/seating.hpp"
 
 namespace reprise::kafka {
@@ -12,6 +13,6 @@ namespace reprise::kafka {
 // If its first request after any login is another node's, all must be, and they are answered in any
 // order.
 void converse(const Env& env, Broker& broker, const ListenerSettings& listener, Seating& seating,
-              std::shared_ptr<Connection> connection);
+              RequestBudget& budget, std::shared_ptr<Connection> connection);
 
 }  // namespace reprise::kafka

@@ -138,7 +138,7 @@ access::Account Doorman::account_of(const std::string& user, SaslMechanism mecha
 }
 
 Result<std::string> Doorman::receive_token() {
-  Bytes bytes = TRY(link_.receive());
+  Bytes bytes = TRY(link_.receive()).bytes;
   last_token_at_ = env_.clock.now();
   if (has_bare_tokens_) return std::string{bytes.view()};
   const wire::RequestFrame frame = TRY(wire::decode_request_header(std::move(bytes)));

@@ -18,13 +18,13 @@ Result<void> check_unanswered(const PendingProduce& produce) {
 }  // namespace
 
 Result<void> ProducePipeline::push(PendingProduce produce, wire::Correlation correlation,
-                                   std::size_t request_bytes) {
+                                   RequestBudget::Charge charge) {
   TRY(status_);
   const bool must_wait = turns_taken_ < turns_given_ || produce.needs_vouchers();
   if (!must_wait) produce.append();
   TRY(check_unanswered(produce));
-  queue_.push_back({std::move(produce), correlation, request_bytes});
-  queued_bytes_ += request_bytes;
+  queued_bytes_ += charge.bytes();
+  queue_.push_back({std::move(produce), correlation, std::move(charge)});
   if (answerer_.size() == 0) answerer_.spawn([this] { keep_answering(); });
   if (must_wait) {
     askers_.spawn([this, &waiting = queue_.back().produce, turn = turns_given_++] {
@@ -45,6 +45,7 @@ Result<void> ProducePipeline::drain() {
 }
 
 bool ProducePipeline::has_room() const {
+  if (link_.budget().is_spent()) return queue_.empty();
   return queue_.size() < most_pending_requests && queued_bytes_ < most_pending_bytes &&
          turns_given_ - turns_taken_ < most_waiting_for_their_turn;
 }
@@ -88,7 +89,7 @@ Result<void> ProducePipeline::pop_into(std::vector<Chunk>& replies) {
                              ? wire::encode_response<wire::ProduceRequest>(
                                    replies, entry.produce.response(), entry.correlation)
                              : check_unanswered(entry.produce);
-  queued_bytes_ -= entry.request_bytes;
+  queued_bytes_ -= entry.charge.bytes();
   queue_.pop_front();
   return outcome;
 }

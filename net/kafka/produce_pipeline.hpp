@@ -24,7 +24,7 @@ class ProducePipeline {
 
   // Appends it, now or in its turn. Then waits until there is room for another.
   Result<void> push(PendingProduce produce, wire::Correlation correlation,
-                    std::size_t request_bytes);
+                    RequestBudget::Charge charge);
 
   // Waits until all have been answered.
   Result<void> drain();
@@ -33,7 +33,7 @@ class ProducePipeline {
   struct Entry {
     PendingProduce produce;
     wire::Correlation correlation;
-    std::size_t request_bytes = 0;
+    RequestBudget::Charge charge;
   };
 
   bool has_room() const;

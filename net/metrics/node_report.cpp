@@ -11,6 +11,8 @@ namespace {
 constexpr Metric ready{"reprise_ready", "gauge", "1 if /health/ready says so."};
 constexpr Metric open_connections{"reprise_connections", "gauge",
                                   "Open connections from clients and other nodes."};
+constexpr Metric request_memory{"reprise_request_memory_bytes", "gauge",
+                                "How much of queued.max.request.bytes is in use."};
 constexpr Metric node_info{"reprise_node_info", "gauge", "Which node this is."};
 
 constexpr Metric request_duration{
@@ -126,9 +128,10 @@ void report_replicas(Page& page, const Broker& broker, const TopicImage& topic,
 
 }  // namespace
 
-void report_process(Page& page, bool is_ready, std::size_t connections) {
+void report_process(Page& page, bool is_ready, std::size_t connections, std::size_t request_bytes) {
   page.add_flag(ready, is_ready);
   page.add(open_connections, static_cast<std::int64_t>(connections));
+  page.add(request_memory, static_cast<std::int64_t>(request_bytes));
 }
 
 void report_node(Page& page, const Env& env, const Broker& broker) {

@@ -12,7 +12,7 @@
 namespace reprise::metrics {
 
 // This much is known even while a node has no broker.
-void report_process(Page& page, bool is_ready, std::size_t connections);
+void report_process(Page& page, bool is_ready, std::size_t connections, std::size_t request_bytes);
 // Its own requests, disk and replicas, and the offsets of the partitions that it leads.
 void report_node(Page& page, const Env& env, const Broker& broker);
 // Brokers, partitions and voters, if this node leads the quorum.

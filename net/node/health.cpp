@@ -48,7 +48,7 @@ Result<std::string> HealthRoutes::tell_if_safe_to_stop(const Vitals& vitals) {
 
 std::string HealthRoutes::tell_metrics(const Vitals& vitals) {
   metrics::Page page;
-  metrics::report_process(page, vitals.readiness.ok(), vitals.connections);
+  metrics::report_process(page, vitals.readiness.ok(), vitals.connections, vitals.request_bytes);
   const Result<std::string> of_broker = inquire([this](Broker& broker) -> Result<std::string> {
     metrics::Page more;
     metrics::report_node(more, env_, broker);

@@ -16,6 +16,7 @@ class HealthRoutes {
   struct Vitals {
     Result<void> readiness;
     std::size_t connections = 0;
+    std::size_t request_bytes = 0;
   };
 
   explicit HealthRoutes(const Env& env) : env_(env), inquiries_(env) {}

@@ -32,6 +32,7 @@ class Node {
         listeners_(std::move(listeners)),
         health_(env),
         seating_(settings_.access),
+        budget_(env, settings_.queued_max_request_bytes),
         conversations_(env),
         servers_(env) {}
   Node(const Node&) = delete;
@@ -73,8 +74,9 @@ class Node {
     http::serve(env_, *listeners_.http, [&](const http::Request& request) {
       const bool is_probe = request.path.starts_with("/health") || request.path == "/metrics";
       if (console && !is_probe) return console(request);
-      return health_.answer(request,
-                            {broker_ ? broker_->readiness() : trouble_, conversations_.size()});
+      return health_.answer(request, {.readiness = broker_ ? broker_->readiness() : trouble_,
+                                      .connections = conversations_.size(),
+                                      .request_bytes = budget_.held()});
     });
   }
 
@@ -88,7 +90,7 @@ class Node {
   void welcome(const ListenerSettings& listener, const std::shared_ptr<Connection>& connection) {
     const auto is_open = [&] { return listener.is_controller ? broker_ != nullptr : is_serving_; };
     if (!wait_until(env_, changed_, env_.clock.after(has_served_ ? 0s : 2s), is_open)) return;
-    kafka::converse(env_, *broker_, listener, seating_, connection);
+    kafka::converse(env_, *broker_, listener, seating_, budget_, connection);
   }
 
   // Returns when it has stopped cleanly, or has failed and handed over.
@@ -186,6 +188,7 @@ class Node {
   Signal changed_;
   HealthRoutes health_;
   kafka::Seating seating_;
+  kafka::RequestBudget budget_;
   Scope conversations_;
   Scope servers_;
 };

@@ -17,10 +17,19 @@ std::string_view guess_protocol(ByteView prefix) {
 
 }  // namespace
 
+Result<std::size_t> announced_size(const Bytes& prefix, std::size_t max_frame_bytes) {
+  const auto size = load_big_endian<std::int32_t>(prefix.data());
+  if (size <= 0 || std::cmp_greater(size, max_frame_bytes)) {
+    return fail(ErrorCode::invalid_request, "a message claims {} bytes, outside 1 to {}{}", size,
+                max_frame_bytes, guess_protocol(prefix.view()));
+  }
+  return static_cast<std::size_t>(size);
+}
+
 Result<std::optional<Bytes>> FrameReader::poll() {
   while (true) {
     if (!arriving_) {
-      const std::size_t wanted = size_.value_or(sizeof(std::int32_t));
+      const std::size_t wanted = size_.value_or(frame_prefix_size);
       arriving_ = connection_.receive(wanted, wanted);
     }
     if (!arriving_->ready()) return std::nullopt;
@@ -28,7 +37,7 @@ Result<std::optional<Bytes>> FrameReader::poll() {
     arriving_.reset();
     if (!arrived) return arrived.error();
     if (std::exchange(size_, std::nullopt)) return std::move(*arrived);
-    size_ = TRY(frame_size(*arrived));
+    size_ = TRY(announced_size(*arrived, max_frame_bytes_));
   }
 }
 
@@ -40,15 +49,6 @@ Result<Bytes> FrameReader::receive(const Env& env, Instant deadline) {
       return Error{ErrorCode::request_timed_out, "timed out"};
     }
   }
-}
-
-Result<std::size_t> FrameReader::frame_size(const Bytes& prefix) const {
-  const auto size = load_big_endian<std::int32_t>(prefix.data());
-  if (size <= 0 || std::cmp_greater(size, max_frame_bytes_)) {
-    return fail(ErrorCode::invalid_request, "a message claims {} bytes, outside 1 to {}{}", size,
-                max_frame_bytes_, guess_protocol(prefix.view()));
-  }
-  return static_cast<std::size_t>(size);
 }
 
 }  // namespace reprise::wire

@@ -6,6 +6,11 @@
 
 namespace reprise::wire {
 
+constexpr std::size_t frame_prefix_size = sizeof(std::int32_t);
+
+// The size of the frame that follows the prefix. One beyond the limit is invalid_request.
+Result<std::size_t> announced_size(const Bytes& prefix, std::size_t max_frame_bytes);
+
 // Cuts a connection's stream into frames. It keeps its place, so a wait that gives up loses
 // nothing.
 class FrameReader {
@@ -17,9 +22,6 @@ class FrameReader {
   // is invalid_request, and the end of the stream network_exception. Either is final.
   Result<std::optional<Bytes>> poll();
 
-  // For the frames whose size has not been read yet.
-  void set_limit(std::size_t max_frame_bytes) { max_frame_bytes_ = max_frame_bytes; }
-
   // After poll() has returned nothing: notified when it is worth another try.
   Signal& progress() { return arriving_->completion(); }
 
@@ -27,8 +29,6 @@ class FrameReader {
   Result<Bytes> receive(const Env& env, Instant deadline);
 
  private:
-  Result<std::size_t> frame_size(const Bytes& prefix) const;
-
   Connection& connection_;
   std::size_t max_frame_bytes_;
   // Known once the four bytes before the frame have been read.

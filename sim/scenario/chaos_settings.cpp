@@ -43,6 +43,10 @@ void draw_broker_settings(SettingValues& config, bool may_cache, Random& random)
   draw("log.disk.reserve.bytes", {"0", "4000", "30000", "30000"});
 }
 
+void draw_request_budget(SettingValues& config, Random& random) {
+  if (random.one_in(8)) config.emplace("queued.max.request.bytes", pick(random, {"1024", "4096"}));
+}
+
 // SCRAM is rare because each login hashes a password 8,192 times, in real time.
 void draw_logins(SettingValues& config, Random& random) {
   if (!random.one_in(5)) return;
@@ -173,6 +177,8 @@ void draw_settings(Plan& plan, const Mix& mix, std::uint64_t seed) {
   draw_broker_settings(plan.config, may_cache(plan, mix), for_brokers);
   draw_timeouts(plan.config, mix, for_brokers);
   draw_producer_expiry(plan, mix, for_brokers);
+  RandomStream for_budget{seed, "chaos/budget"};
+  draw_request_budget(plan.config, for_budget);
   RandomStream for_logins{seed, "chaos/logins"};
   draw_logins(plan.config, for_logins);
   for (int i = 0; ProducerPlan * producer : all_producers(plan)) {

@@ -18,12 +18,13 @@ PATIENCE_SECONDS = 60
 Partition = tuple[str, int]
 
 
-def one_record_batch() -> bytes:
+def one_record_batch(producer: int | None = None) -> bytes:
+    """With a producer, it is that one's first."""
     now = int(time.time() * 1000)
-    no_producer = struct.pack(">qhi", -1, -1, -1)
+    sequence = struct.pack(">qhi", *((-1, -1, -1) if producer is None else (producer, 0, 0)))
     # Seven bytes: no attributes, no deltas, no key, the value "x", no headers.
     record = b"\x0e\0\0\0\x01\x02x\0"
-    checked = struct.pack(">hiqq", 0, 0, now, now) + no_producer + struct.pack(">i", 1) + record
+    checked = struct.pack(">hiqq", 0, 0, now, now) + sequence + struct.pack(">i", 1) + record
     rest = struct.pack(">ibI", -1, 2, crc32c.crc32c(checked)) + checked
     return struct.pack(">qi", 0, len(rest)) + rest
 
@@ -54,16 +55,18 @@ class BareClient:
     def __init__(self, port: int) -> None:
         self._socket = socket.create_connection((HOST, port), timeout=PATIENCE_SECONDS)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._stream = self._socket.makefile("rb")
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._stream.close()
         self._socket.close()
 
     def leaders(self, topics: Iterable[str]) -> dict[Partition, int]:
         """Asking creates the topics that are missing. A partition without a leader has -1."""
-        answer = self._ask(METADATA, 1, array([text(topic) for topic in topics]))
+        answer = self.ask(METADATA, 1, array([text(topic) for topic in topics]))
         for _ in answer.items():
             answer.take("i"), answer.text(), answer.take("i"), answer.text()
         answer.take("i")
@@ -85,7 +88,7 @@ class BareClient:
             by_topic.setdefault(topic, []).append(struct.pack(">ii", index, len(batch)) + batch)
         no_transaction, all_replicas = -1, -1
         head = struct.pack(">hhi", no_transaction, all_replicas, timeout_ms)
-        answer = self._ask(PRODUCE, 3, head + self._topics(by_topic))
+        answer = self.ask(PRODUCE, 3, head + self._topics(by_topic))
         acknowledged = set()
         for _ in answer.items():
             topic = answer.text()
@@ -100,7 +103,7 @@ class BareClient:
         a_consumer, no_wait, one_byte, uncommitted = -1, 0, 1, 0
         head = struct.pack(">iiiib", a_consumer, no_wait, one_byte, one_byte, uncommitted)
         wanted = struct.pack(">iqi", 0, offset, one_byte)
-        answer = self._ask(FETCH, 4, head + self._topics({topic: [wanted]}))
+        answer = self.ask(FETCH, 4, head + self._topics({topic: [wanted]}))
         answer.take("8x"), answer.text(), answer.take("26x")
         answer.skip_array(16)
         if answer.take("i")[0] <= 0:
@@ -112,12 +115,17 @@ class BareClient:
     def _topics(partitions: Mapping[str, Sequence[bytes]]) -> bytes:
         return array([text(topic) + array(items) for topic, items in partitions.items()])
 
-    def _ask(self, api: int, version: int, body: bytes) -> Answer:
+    def ask(self, api: int, version: int, body: bytes) -> Answer:
+        self.send(api, version, body)
+        return self.receive()
+
+    def send(self, api: int, version: int, body: bytes) -> None:
         correlation_id, no_client_id = 1, -1
         request = struct.pack(">hhih", api, version, correlation_id, no_client_id) + body
         self._socket.sendall(struct.pack(">i", len(request)) + request)
-        with self._socket.makefile("rb") as stream:
-            head = stream.read(8)
-            if len(head) < 8:
-                raise ConnectionError("the broker has closed the connection")
-            return Answer(stream.read(struct.unpack(">i4x", head)[0] - 4))
+
+    def receive(self) -> Answer:
+        head = self._stream.read(8)
+        if len(head) < 8:
+            raise ConnectionError("the broker has closed the connection")
+        return Answer(self._stream.read(struct.unpack(">i4x", head)[0] - 4))

@@ -11,7 +11,8 @@ from bench.rows import JIT_LOAD
 from bench.servers import Servers, Site, nodes_of
 from peer.kafka import Kafka
 
-# Kafka is warm when two rounds running cost it more than this share of its cheapest before them.
+# Kafka is warm when so many rounds running cost it more than this share of its cheapest before.
+STEADY_ROUNDS = 3
 WARM_SHARE = 0.9
 
 
@@ -48,7 +49,8 @@ def warm_up(row: Row, contender: Contender, play: PlayRound, most_rounds: int) -
         readings = play_and_tell(row, "warm-up", contender, play)
         cost = readings.get(model.CPU_PER_BYTE) or readings[model.P50]
         costs.append(cost)
-        if len(costs) > 2 and min(costs[-2:]) > WARM_SHARE * min(costs[:-2]):
+        earlier, latest = costs[:-STEADY_ROUNDS], costs[-STEADY_ROUNDS:]
+        if earlier and min(latest) > WARM_SHARE * min(earlier):
             return
 
 

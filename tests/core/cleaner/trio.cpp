@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/replica/headroom.hpp"
+#include "core/replica/producer_census.hpp"
 
 namespace reprise {
 
@@ -62,7 +63,7 @@ TrioPlan TrioPlan::alone() {
 
 struct Trio::Member {
   Member(const Env& env, NodeId self, const CleanerSettings& settings)
-      : host{env, self, 1h, [](NodeId, BrokerEpoch) { return false; }, headroom},
+      : host{env, self, 1h, [](NodeId, BrokerEpoch) { return false; }, headroom, census},
         folder(DataFolder::open(env, {fmt::format("data-{}", self), self, 0, 5s}).value()) {
     constexpr TopicId topic{{1}};
     if (!folder->find(topic, 0)) folder->create(topic, "prices", std::array{0}).value();
@@ -71,6 +72,7 @@ struct Trio::Member {
   }
 
   Headroom headroom;
+  ProducerCensus census;
   const ReplicaHost host;
   std::unique_ptr<DataFolder> folder;
   std::shared_ptr<Replica> replica;

@@ -5,6 +5,7 @@
 #include "core/log/data_folder.hpp"
 #include "core/replica/fetch_session.hpp"
 #include "core/replica/headroom.hpp"
+#include "core/replica/producer_census.hpp"
 #include "sim/world/world.hpp"
 
 namespace reprise {
@@ -19,7 +20,8 @@ constexpr NodeId two{2};
 class Side {
  public:
   Side(const Env& env, NodeId self, std::int32_t partitions)
-      : env_(env), host_{env, self, 30s, [](NodeId, BrokerEpoch) { return true; }, headroom_} {
+      : env_(env),
+        host_{env, self, 30s, [](NodeId, BrokerEpoch) { return true; }, headroom_, census_} {
     folder_ = DataFolder::open(env, {fmt::format("data-{}", self), self, 0, 5s}).value();
     for (std::int32_t index = 0; index < partitions; ++index) {
       folder_->create(orders, "orders", std::array{index}).value();
@@ -71,6 +73,7 @@ class Side {
  private:
   const Env& env_;
   Headroom headroom_;
+  ProducerCensus census_;
   const ReplicaHost host_;
   std::unique_ptr<DataFolder> folder_;
   std::int64_t serial_ = 0;

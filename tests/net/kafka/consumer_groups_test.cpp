@@ -202,5 +202,19 @@ TEST_F(ConsumerFailover, ACoordinatorThatIsCutOffHandsOutNothing) {
               testing::HasSubstr("COORDINATOR"));
 }
 
+TEST(LargeConsumerGroup, IsAssignedOnceForAllWhoJoinWithinASecond) {
+  TestNode node{{{"offsets.topic.num.partitions", "1"}}};
+  BillingGroup group{node};
+  group.orders = node.create_topic("orders", 1);
+  ASSERT_EQ(group.coordinator(), TestNode::id);
+  for (int member = 1; member < 200; ++member) group.join(std::to_string(member));
+  EXPECT_EQ(group.join("200"), "epoch 201");
+  EXPECT_EQ(group.join("201"), "epoch 201");
+  EXPECT_EQ(group.join("202"), "epoch 201");
+  node.world().run_for(1s);
+  EXPECT_EQ(group.beat("201", 201, {}), "epoch 203");
+  EXPECT_EQ(group.beat("1", 2, {0}), "epoch 203: 0");
+}
+
 }  // namespace
 }  // namespace reprise::kafka

@@ -150,6 +150,23 @@ TEST_P(Contract, AWriteMayBeLargeAndOfThousandsOfPieces) {
   });
 }
 
+// The real disk then writes it back early.
+TEST_P(Contract, AFileStaysWholeThatGrowsWhileAnotherIsSynced) {
+  constexpr std::size_t step = 70'000;
+  const Bytes whole = pattern(16 * step);
+  run([&](const Env& env) {
+    const auto segment = create_file(env, path("segment"));
+    const auto journal = create_file(env, path("journal"));
+    for (std::size_t position = 0; position < whole.size(); position += step) {
+      EXPECT_TRUE(await(env, segment->write(position, {whole.slice(position, step)})));
+      EXPECT_TRUE(await(env, journal->sync()));
+    }
+    EXPECT_TRUE(await(env, segment->sync()));
+    EXPECT_TRUE(await(env, segment->drop_cache()));
+    EXPECT_TRUE(await(env, segment->read(0, whole.size())).value() == whole);
+  });
+}
+
 TEST_P(Contract, TruncatedBytesDoNotComeBack) {
   run([&](const Env& env) {
     const auto file = create_file(env, path("a"), bytes("hello"));
