@@ -4,14 +4,43 @@
 #include <random>
 #include <string>
 
-#include "net/wire/api.hpp"
+#include "net/wire/messages.hpp"
 
 namespace reprise::wire {
+
+template <class... Request>
+struct Requests {};
+
+using EveryRequest = Requests<
+    AddOffsetsToTxnRequest, AddPartitionsToTxnRequest, AddRaftVoterRequest,
+    AlterClientQuotasRequest, AlterConfigsRequest, AlterPartitionReassignmentsRequest,
+    AlterUserScramCredentialsRequest, ApiVersionsRequest, ConsumerGroupDescribeRequest,
+    ConsumerGroupHeartbeatRequest, CreateAclsRequest, CreatePartitionsRequest, CreateTopicsRequest,
+    DeleteAclsRequest, DeleteGroupsRequest, DeleteRecordsRequest, DeleteTopicsRequest,
+    DescribeAclsRequest, DescribeClientQuotasRequest, DescribeClusterRequest,
+    DescribeConfigsRequest, DescribeGroupsRequest, DescribeLogDirsRequest, DescribeProducersRequest,
+    DescribeQuorumRequest, DescribeTopicPartitionsRequest, DescribeTransactionsRequest,
+    DescribeUserScramCredentialsRequest, ElectLeadersRequest, EndTxnRequest, FetchRequest,
+    FindCoordinatorRequest, HeartbeatRequest, IncrementalAlterConfigsRequest, InitProducerIdRequest,
+    JoinGroupRequest, LeaveGroupRequest, ListGroupsRequest, ListOffsetsRequest,
+    ListPartitionReassignmentsRequest, ListTransactionsRequest, MetadataRequest,
+    OffsetCommitRequest, OffsetDeleteRequest, OffsetFetchRequest, OffsetForLeaderEpochRequest,
+    ProduceRequest, RemoveRaftVoterRequest, SaslAuthenticateRequest, SaslHandshakeRequest,
+    SyncGroupRequest, TxnOffsetCommitRequest, UnregisterBrokerRequest, WriteTxnMarkersRequest>;
+
+// What to choose from, so that a request gets past a broker's first checks. Most numbers are then
+// small, and the others extreme.
+struct Plausible {
+  std::vector<std::string> texts;  // The first is chosen half of the time.
+  Uuid id;
+  Bytes bytes;
+};
 
 // Gives a value to each field that a version has, and leaves the others at their defaults.
 class Filler {
  public:
-  Filler(std::uint64_t seed, Version version) : random_(seed), version_(version) {}
+  Filler(std::uint64_t seed, Version version, const Plausible* plausible = nullptr)
+      : random_(seed), version_(version), plausible_(plausible) {}
 
   template <class T>
   void operator()(T& field, Presence presence = always()) {
@@ -34,25 +63,38 @@ class Filler {
 
   // Now and then long enough for a length of two bytes, and for bytes to be passed on uncopied.
   std::string any_text() {
+    if (plausible_) return plausible_->texts[below(2) * below(plausible_->texts.size())];
     std::string text(below(40) == 0 ? below(3000) : below(6), ' ');
     for (char& c : text) c = static_cast<char>('a' + below(26));
     return text;
   }
 
+  template <class Number>
+  std::uint64_t plausible_bits(Number preset) {
+    constexpr std::uint64_t least = std::uint64_t{1} << (8 * sizeof(Number) - 1);
+    constexpr std::uint64_t minus_one = ~std::uint64_t{0};
+    const auto usual = static_cast<std::uint64_t>(preset);
+    const std::uint64_t choices[] = {usual, usual,    usual,  0,         0,     0,        1,
+                                     1,     below(9), 10'000, minus_one, least, least - 1};
+    return choices[below(std::size(choices))];
+  }
+
   void fill(bool& flag) { flag = below(2) == 0; }
   void fill(std::string& text) { text = any_text(); }
-  void fill(Bytes& bytes) { bytes = Bytes{any_text()}; }
+  void fill(Bytes& bytes) { bytes = plausible_ ? plausible_->bytes : Bytes{any_text()}; }
+  void fill(double& number) { number = static_cast<double>(below(1000)); }
   void fill(Chunk& chunk) { chunk = Bytes{any_text()}; }
   void fill(HasFields auto& message) { message.fields(*this); }
 
   void fill(Uuid& uuid) {
     for (std::uint8_t& byte : uuid.bytes) fill(byte);
+    if (plausible_ && below(8) > 0) uuid = plausible_->id;
   }
 
   template <class Number>
     requires std::is_integral_v<Number> || std::is_enum_v<Number>
   void fill(Number& number) {
-    number = static_cast<Number>(random_());
+    number = static_cast<Number>(plausible_ ? plausible_bits(number) : random_());
   }
 
   template <class Tag, class Number>
@@ -62,12 +104,13 @@ class Filler {
 
   template <class T>
   void fill(std::vector<T>& items) {
-    items.resize(below(4));
+    items.resize(plausible_ && below(2) > 0 ? 1 : below(4));
     for (T& item : items) fill(item);
   }
 
   std::mt19937_64 random_;
   Version version_;
+  const Plausible* plausible_;
 };
 
 // Prints every field, whatever the version, so that equal text means equal messages.
@@ -84,6 +127,7 @@ class Printer {
   void print(const std::string& string) { text += '"' + string + '"'; }
   void print(const Bytes& bytes) { print(std::string{bytes.view()}); }
   void print(const Chunk& chunk) { print(std::get<Bytes>(chunk)); }
+  void print(double number) { text += std::to_string(number); }
   void print(const Uuid& uuid) { text += to_string(uuid); }
 
   template <class Number>

@@ -61,30 +61,13 @@ Result<std::string> read_response(const Bytes& frame, Version version) {
 }
 
 template <class... Request>
-std::vector<Direction> both_directions_of() {
+std::vector<Direction> both_directions_of(Requests<Request...> /*all*/) {
   return {{Request::api, make_request<Request>, read_request<Request>}...,
           {Request::api, make_response<Request>, read_response<Request>}...};
 }
 
-std::vector<Direction> all_directions() {
-  return both_directions_of<
-      AddOffsetsToTxnRequest, AddPartitionsToTxnRequest, AddRaftVoterRequest, AlterConfigsRequest,
-      AlterPartitionReassignmentsRequest, ApiVersionsRequest, ConsumerGroupDescribeRequest,
-      ConsumerGroupHeartbeatRequest, CreatePartitionsRequest, CreateTopicsRequest,
-      DeleteGroupsRequest, DeleteRecordsRequest, DeleteTopicsRequest, DescribeClusterRequest,
-      DescribeConfigsRequest, DescribeGroupsRequest, DescribeLogDirsRequest,
-      DescribeProducersRequest, DescribeQuorumRequest, DescribeTopicPartitionsRequest,
-      DescribeTransactionsRequest, ElectLeadersRequest, EndTxnRequest, FetchRequest,
-      FindCoordinatorRequest, HeartbeatRequest, IncrementalAlterConfigsRequest,
-      InitProducerIdRequest, JoinGroupRequest, LeaveGroupRequest, ListGroupsRequest,
-      ListOffsetsRequest, ListPartitionReassignmentsRequest, ListTransactionsRequest,
-      MetadataRequest, OffsetCommitRequest, OffsetDeleteRequest, OffsetFetchRequest,
-      OffsetForLeaderEpochRequest, ProduceRequest, RemoveRaftVoterRequest, SaslAuthenticateRequest,
-      SaslHandshakeRequest, SyncGroupRequest, TxnOffsetCommitRequest, WriteTxnMarkersRequest>();
-}
-
 void for_each_version(const std::function<void(const Direction&, Version)>& check) {
-  for (const Direction& direction : all_directions()) {
+  for (const Direction& direction : both_directions_of(EveryRequest{})) {
     const Versions versions = direction.api.versions;
     for (Version version = versions.oldest; version <= versions.newest; ++version) {
       RC_LOG() << direction.api.name << " version " << version << '\n';

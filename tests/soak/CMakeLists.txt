@@ -1,0 +1,5 @@
+add_library(test_testimony STATIC testimony.cpp)
+target_link_libraries(test_testimony PUBLIC sim_check)
+add_executable(soak_judge EXCLUDE_FROM_ALL judge.cpp)
+target_link_libraries(soak_judge PRIVATE test_testimony test_process)
+reprise_test(test test_testimony)
