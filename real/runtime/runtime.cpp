@@ -91,10 +91,6 @@ std::string_view Runtime::wait_for_stop_signal() {
   return parts_->stop_signal;
 }
 
-void Runtime::set_log_level(Level level) {
-  parts_->log.set_level(level);
-}
-
 void Runtime::set_node(NodeId node) {
   parts_->log.set_node(node);
 }

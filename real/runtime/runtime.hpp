@@ -47,7 +47,6 @@ class Runtime {
   std::string_view wait_for_stop_signal();
 
   // For the lines that are logged from now on.
-  void set_log_level(Level level);
   void set_node(NodeId node);
 
  private:

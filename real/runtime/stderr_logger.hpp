@@ -27,7 +27,6 @@ class StderrLogger final : public Logger {
   StderrLogger(Loop& loop, Level level, bool as_json);
   ~StderrLogger() override;
 
-  void set_level(Level level) { level_ = level; }
   void set_node(NodeId node);
 
  private:
