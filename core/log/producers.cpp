@@ -7,8 +7,11 @@
 namespace reprise {
 namespace {
 
-// As many as a producer may have in flight.
-constexpr std::size_t remembered_batches = 5;
+// As many as a producer may have in flight to one leader.
+constexpr std::ptrdiff_t batches_per_leader = 5;
+// Java's producer writes on to a new leader while a deposed one still holds its requests, which it
+// retries much later. So the last batches of earlier leader epochs are remembered too.
+constexpr std::size_t remembered_batches = 4 * batches_per_leader;
 
 bool has_sequence(const BatchHeader& header) {
   return header.base_sequence >= 0 && !header.is_control();
@@ -28,6 +31,14 @@ std::optional<RecentBatch> original_of(const BatchHeader& header, const Producer
     }
   }
   return std::nullopt;
+}
+
+void remember(const RecentBatch& batch, std::vector<RecentBatch>& batches) {
+  const auto of_its_leader =
+      std::ranges::find(batches, batch.leader_epoch, &RecentBatch::leader_epoch);
+  if (batches.end() - of_its_leader == batches_per_leader) batches.erase(of_its_leader);
+  if (batches.size() == remembered_batches) batches.erase(batches.begin());
+  batches.push_back(batch);
 }
 
 }  // namespace
@@ -100,11 +111,9 @@ void Producers::record_data(ProducerState& producer, const BatchHeader& header) 
     open_.emplace(header.base_offset, producer.id);
   }
   if (!has_sequence(header)) return;
-  if (producer.batches.size() == remembered_batches) {
-    producer.batches.erase(producer.batches.begin());
-  }
-  producer.batches.push_back(
-      {header.base_sequence, header.last_offset_delta, header.base_offset, header.max_timestamp});
+  remember({header.base_sequence, header.last_offset_delta, header.base_offset,
+            header.max_timestamp, header.leader_epoch},
+           producer.batches);
 }
 
 // Compaction leaves a marker's header alone only when none of its records is left to hide.

@@ -19,6 +19,7 @@ struct RecentBatch {
   std::int32_t last_offset_delta = 0;
   Offset base_offset;
   Timestamp max_timestamp;
+  LeaderEpoch leader_epoch;
 
   Offset next_offset() const { return base_offset + last_offset_delta + 1; }
 
@@ -27,6 +28,7 @@ struct RecentBatch {
     f(last_offset_delta);
     f(base_offset);
     f(max_timestamp);
+    f(leader_epoch);
   }
 };
 

@@ -79,7 +79,7 @@ bool PartitionQueue::append(Record record, OnDelivery callback, Instant now) {
 }
 
 std::optional<std::size_t> PartitionQueue::next_index() const {
-  if (in_flight_ >= settings_.max_in_flight) return std::nullopt;
+  if (in_flight_ - left_behind_ >= settings_.max_in_flight) return std::nullopt;
   for (std::size_t index = 0; index < batches_.size(); ++index) {
     if (batches_[index]->in_flight) continue;
     if (settings_.idempotent && !may_send_numbered(index)) break;
@@ -95,7 +95,8 @@ bool PartitionQueue::may_send_numbered(std::size_t index) const {
   if (is_numbered && gap_ != Gap::certain) return index == 0;
   if (needs_new_epoch()) return index == 0 && in_flight_ == 0 && identity_.known();
   // The oldest may need a retry, which the broker must still recognise.
-  return index == 0 || next_serial_ - batches_.front()->serial < batches_remembered;
+  const BatchHandle& oldest = *std::ranges::find(batches_, false, &PendingBatch::is_left_behind);
+  return oldest == batches_[index] || next_serial_ - oldest->serial < batches_remembered;
 }
 
 std::optional<Instant> PartitionQueue::next_due(bool flushing) const {
@@ -112,7 +113,8 @@ std::optional<Instant> PartitionQueue::next_due(bool flushing) const {
 bool PartitionQueue::may_send_by(const Route& route) const {
   if (in_flight_ == 0) return true;
   if (route.has_namesake && route.topic_id != last_delivered_to_) return false;
-  return route.topic_id == in_flight_by_.topic_id && route.leader.node == in_flight_by_.leader.node;
+  if (route.topic_id != in_flight_by_.topic_id) return false;
+  return in_flight_ == left_behind_ || route.leader.node == in_flight_by_.leader.node;
 }
 
 BatchHandle PartitionQueue::take(const Route& route) {
@@ -154,9 +156,20 @@ Bytes PartitionQueue::encode_batch(const PendingBatch& batch) const {
   return built.encode();
 }
 
+// Only sequences keep them in order then, and only a broker that knows the producer checks those.
+void PartitionQueue::leave_behind(const BatchHandle& batch) {
+  const bool is_known_there = settings_.idempotent && batch->sent_to == last_delivered_to_;
+  if (is_known_there && !std::exchange(batch->is_left_behind, true)) ++left_behind_;
+}
+
+void PartitionQueue::land(PendingBatch& batch) {
+  --in_flight_;
+  if (std::exchange(batch.is_left_behind, false)) --left_behind_;
+}
+
 void PartitionQueue::succeed(const BatchHandle& batch, TopicId topic, Offset base_offset,
                              Timestamp append_time) {
-  --in_flight_;
+  land(*batch);
   last_delivered_to_ = topic;
   if (batch->finished) return;
   if (gap_ == Gap::suspected && batch->serial > gap_serial_) gap_ = Gap::none;
@@ -164,7 +177,7 @@ void PartitionQueue::succeed(const BatchHandle& batch, TopicId topic, Offset bas
 }
 
 void PartitionQueue::fail(const BatchHandle& batch, const Error& error, Instant retry_at) {
-  --in_flight_;
+  land(*batch);
   if (batch->finished) return;
   batch->in_flight = false;
   batch->retry_at = retry_at;

@@ -46,6 +46,7 @@ struct PendingBatch {
   std::int64_t attempts = 0;
   Instant retry_at;
   bool in_flight = false;
+  bool is_left_behind = false;  // In flight to a leader that has been replaced.
   bool sent_as_oldest = false;
   bool maybe_written = false;
   TopicId sent_to;                       // The last time.
@@ -83,6 +84,8 @@ class PartitionQueue {
   BatchHandle take(const Route& route = {});
   bool may_send_by(const Route& route) const;
 
+  // Newer batches may go to another leader while this one is still in flight.
+  void leave_behind(const BatchHandle& batch);
   void succeed(const BatchHandle& batch, TopicId topic, Offset base_offset, Timestamp append_time);
   void fail(const BatchHandle& batch, const Error& error, Instant retry_at);
 
@@ -101,6 +104,7 @@ class PartitionQueue {
   bool needs_new_epoch() const { return !stream_.id.known() || gap_ != Gap::none; }
   void start_new_epoch();
   Bytes encode_batch(const PendingBatch& batch) const;
+  void land(PendingBatch& batch);
   void give_up(const BatchHandle& batch, const Error& error);
   void finish(const BatchHandle& batch, Delivery delivery, Timestamp append_time);
 
@@ -116,6 +120,7 @@ class PartitionQueue {
   std::deque<BatchHandle> batches_;
   std::int64_t bytes_ = 0;
   std::int64_t in_flight_ = 0;
+  std::int64_t left_behind_ = 0;  // Of those.
   Route in_flight_by_;
   std::optional<TopicId> last_delivered_to_;
 

@@ -145,8 +145,10 @@ Result<void> Sender::collect_answer(Session& session) {
   return {};
 }
 
-// A leader that is paused or cut off is not waited for once another has taken its place.
+// A leader that is paused or cut off is not waited for once another has taken its place. Java's
+// producer goes on waiting, and writes to the new leader meanwhile. Brokers must cope with that.
 Result<wire::ProduceResponse> Sender::await_answer(Session& session, const Flight& flight) {
+  bool runs_ahead = false;
   while (true) {
     const Instant look_up_at = std::min(flight.deadline, env_.clock.after(Brokers::patience));
     Result<wire::ProduceResponse> response = session.receive(*flight.ticket, look_up_at);
@@ -154,10 +156,22 @@ Result<wire::ProduceResponse> Sender::await_answer(Session& session, const Fligh
       return response;
     }
     const auto has_moved = [&](const Parcel& parcel) { return has_another_leader(parcel); };
-    if (std::ranges::any_of(flight.parcels, has_moved)) {
+    if (std::ranges::none_of(flight.parcels, has_moved)) continue;
+    if (runs_ahead || !env_.probes.takes("run ahead of a deposed leader")) {
       return Error{ErrorCode::request_timed_out, "the leader was replaced before it answered"};
     }
+    runs_ahead = true;
+    leave_flights_behind();
   }
+}
+
+void Sender::leave_flights_behind() {
+  for (const Flight& flight : flights_) {
+    for (const Parcel& parcel : flight.parcels) {
+      if (has_another_leader(parcel)) parcel.queue->leave_behind(parcel.batch);
+    }
+  }
+  accumulator_.sendable.notify();
 }
 
 bool Sender::has_another_leader(const Parcel& parcel) const {

@@ -49,6 +49,7 @@ class Sender {
   Result<void> collect_answer(Session& session);
   Result<wire::ProduceResponse> await_answer(Session& session, const Flight& flight);
   bool has_another_leader(const Parcel& parcel) const;
+  void leave_flights_behind();
   void settle(const Parcel& parcel, const wire::ProduceResponse::Partition* answer);
   void fail(const Parcel& parcel, const Error& error);
   void announce_progress();

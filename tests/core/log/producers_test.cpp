@@ -13,6 +13,7 @@ class ProducerRules : public testing::Test {
   std::string send(std::int32_t sequence, std::int32_t records = 1, std::int16_t epoch = 0,
                    std::int64_t producer = 5) {
     const BatchHeader header{.base_offset = end,
+                             .leader_epoch = leader_epoch,
                              .last_offset_delta = records - 1,
                              .producer_id = {producer},
                              .producer_epoch = {epoch},
@@ -27,6 +28,7 @@ class ProducerRules : public testing::Test {
 
   Producers producers{{}, {}};
   Offset end{0};
+  LeaderEpoch leader_epoch{0};
 };
 
 TEST_F(ProducerRules, RememberTheLastFiveBatches) {
@@ -36,6 +38,18 @@ TEST_F(ProducerRules, RememberTheLastFiveBatches) {
   EXPECT_EQ(send(0, 2), "OUT_OF_ORDER_SEQUENCE_NUMBER");
   EXPECT_EQ(send(10, 1), "OUT_OF_ORDER_SEQUENCE_NUMBER");
   EXPECT_EQ(send(13), "OUT_OF_ORDER_SEQUENCE_NUMBER");
+}
+
+TEST_F(ProducerRules, RememberTheLastFiveOfEachOfFourLeaders) {
+  for (int sequence = 0; sequence < 50; ++sequence) {
+    leader_epoch = {sequence / 10};
+    ASSERT_EQ(send(sequence), "new");
+  }
+  for (int sequence = 0; sequence < 50; ++sequence) {
+    const bool is_remembered = sequence >= 10 && sequence % 10 >= 5;
+    EXPECT_EQ(send(sequence), is_remembered ? fmt::format("retry of {}", sequence)
+                                            : "OUT_OF_ORDER_SEQUENCE_NUMBER");
+  }
 }
 
 TEST_F(ProducerRules, WrapSequences) {

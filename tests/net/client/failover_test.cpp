@@ -1,0 +1,54 @@
+#include "core/env/wait.hpp"
+#include "tests/net/client/client_rig.hpp"
+
+namespace reprise::client {
+namespace {
+
+using namespace std::chrono_literals;
+
+class Failover : public ClientRig {
+ protected:
+  void send(Producer& producer) {
+    const auto keep = [this](const Delivery& delivery) { offsets.push_back(delivery.offset); };
+    ASSERT_TRUE(producer.send({.topic = "orders", .partition = 0, .value = Bytes{"v"}}, keep));
+  }
+
+  // The record reaches every replica. The leader is cut off before its answer arrives.
+  void send_and_lose_the_leader(const Env& env, Producer& producer) {
+    sim::Fabric& network = cluster.world().network();
+    const std::string leader = fmt::format("broker-{}", *cluster.current_leader({"orders", 0}));
+    for (const NodeId follower : cluster.current_followers({"orders", 0})) {
+      network.stall(leader, fmt::format("broker-{}", follower), 400ms);
+    }
+    send(producer);
+    sleep_for(env, 200ms);
+    network.stall(leader, "client", 60s);
+    sleep_for(env, 1s);
+    network.stall(leader, 60s);
+  }
+
+  std::vector<Offset> offsets;  // In the order of their acknowledgements.
+};
+
+TEST_F(Failover, ARetryIsRecognisedAfterItsProducerHasRunFarAhead) {
+  constexpr std::string_view turn = "run ahead of a deposed leader";
+  cluster.await_whole();
+  cluster.world().probes().always_take(turn);
+  cluster.run([&](const Env& env) {
+    Producer producer{env,
+                      producer_settings({{"batch.size", "0"}, {"metadata.max.age.ms", "200"}})};
+    send(producer);
+    producer.flush();
+    send_and_lose_the_leader(env, producer);
+    while (cluster.world().probes().count(turn) == 0) sleep_for(env, 10ms);
+    for (int i = 0; i < 10; ++i) send(producer);
+    producer.flush();
+  });
+
+  ASSERT_EQ(offsets.size(), 12U);
+  EXPECT_EQ(offsets.back(), Offset{1});
+  EXPECT_EQ(cluster.read_all("orders").size(), 12U);
+}
+
+}  // namespace
+}  // namespace reprise::client
