@@ -1,3 +1,4 @@
+#include "core/access/base64.hpp"
 #include "core/access/sasl.hpp"
 #include "core/access/scram.hpp"
 #include "core/access/scram_text.hpp"

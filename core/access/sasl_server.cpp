@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/access/base64.hpp"
 #include "core/access/sasl.hpp"
 #include "core/access/scram.hpp"
 #include "core/access/scram_text.hpp"

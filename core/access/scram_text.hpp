@@ -28,9 +28,6 @@ std::optional<std::string_view> take_attribute(std::string_view& rest, char key)
 std::string escape_name(std::string_view user);
 std::optional<std::string> unescape_name(std::string_view text);
 
-std::string to_base64(std::string_view bytes);
-std::optional<std::string> from_base64(std::string_view text);
-
 std::string draw_nonce(Random& random);
 
 }  // namespace reprise::access

@@ -5,9 +5,9 @@
 #include <limits>
 #include <utility>
 
-#include <nettle/base64.h>
 #include <nlohmann/json.hpp>
 
+#include "core/access/base64.hpp"
 #include "core/base/text.hpp"
 
 namespace reprise::console {
@@ -17,18 +17,6 @@ using nlohmann::json;
 
 constexpr std::int64_t most_int32 = std::numeric_limits<std::int32_t>::max();
 constexpr std::int64_t most_int64 = std::numeric_limits<std::int64_t>::max();
-
-std::optional<Bytes> from_base64(const std::string& text) {
-  std::string bytes(BASE64_DECODE_LENGTH(text.size()), '\0');
-  std::size_t size = 0;
-  base64_decode_ctx decoder;
-  base64_decode_init(&decoder);
-  auto* out = reinterpret_cast<std::uint8_t*>(bytes.data());
-  if (base64_decode_update(&decoder, &size, out, text.size(), text.data()) == 0) return {};
-  if (base64_decode_final(&decoder) == 0) return {};
-  bytes.resize(size);
-  return Bytes{std::move(bytes)};
-}
 
 // A place in a body, which may be empty. The first fault sticks, and reading goes on with blanks,
 // so callers ask once, at the end.
@@ -100,10 +88,10 @@ class Member {
     if (!is_given()) return std::nullopt;
     if (value_->is_string()) return Bytes{text(most_int32)};
     const Member encoded = (*this)["base64"];
-    std::optional<Bytes> bytes;
+    std::optional<std::string> bytes;
     if (encoded.is_given()) bytes = from_base64(encoded.text(most_int32));
     expect(bytes.has_value(), R"(null, text, or {"base64": ...} with valid base 64)");
-    return bytes;
+    return Bytes{bytes.value_or("")};
   }
 
   bool expect(bool holds, std::string_view what) const {

@@ -4,8 +4,9 @@
 #include <map>
 
 #include <boost/nowide/utf/utf.hpp>
-#include <nettle/base64.h>
 #include <nlohmann/json.hpp>
+
+#include "core/access/base64.hpp"
 
 namespace reprise::console {
 namespace {
@@ -55,19 +56,13 @@ std::optional<std::string_view> as_text(const Excerpt& excerpt) {
   return bytes;
 }
 
-std::string in_base64(std::string_view bytes) {
-  std::string text(BASE64_ENCODE_RAW_LENGTH(bytes.size()), '\0');
-  base64_encode_raw(text.data(), bytes.size(), reinterpret_cast<const std::uint8_t*>(bytes.data()));
-  return text;
-}
-
 json excerpt_json(const std::optional<Excerpt>& excerpt) {
   if (!excerpt) return nullptr;
   json told{{"size", excerpt->whole_size}, {"is_cut", excerpt->bytes.size() < excerpt->whole_size}};
   if (const std::optional<std::string_view> text = as_text(*excerpt)) {
     told["text"] = std::string{*text};
   } else {
-    told["base64"] = in_base64(excerpt->bytes);
+    told["base64"] = to_base64(excerpt->bytes);
   }
   return told;
 }

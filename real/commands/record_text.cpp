@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include <boost/nowide/utf/utf.hpp>
-#include <nettle/base64.h>
 #include <nlohmann/json.hpp>
 
+#include "core/access/base64.hpp"
 #include "core/base/text.hpp"
 #include "real/commands/command.hpp"
 
@@ -22,39 +22,19 @@ bool is_utf8(ByteView bytes) {
   return true;
 }
 
-std::string base64_of(ByteView bytes) {
-  std::string text(BASE64_ENCODE_RAW_LENGTH(bytes.size()), '\0');
-  base64_encode_raw(text.data(), bytes.size(), reinterpret_cast<const std::uint8_t*>(bytes.data()));
-  return text;
-}
-
-std::optional<std::string> bytes_of_base64(const std::string& text) {
-  std::string bytes(BASE64_DECODE_LENGTH(text.size()), '\0');
-  std::size_t size = bytes.size();
-  base64_decode_ctx decoder{};
-  base64_decode_init(&decoder);
-  auto* place = reinterpret_cast<std::uint8_t*>(bytes.data());
-  if (base64_decode_update(&decoder, &size, place, text.size(), text.data()) == 0 ||
-      base64_decode_final(&decoder) == 0) {
-    return std::nullopt;
-  }
-  bytes.resize(size);
-  return bytes;
-}
-
 void put_bytes(Json& object, const std::string& name, const std::optional<Bytes>& bytes) {
   if (!bytes) {
     object[name] = nullptr;
   } else if (is_utf8(bytes->view())) {
     object[name] = bytes->view();
   } else {
-    object[name + "_base64"] = base64_of(bytes->view());
+    object[name + "_base64"] = to_base64(bytes->view());
   }
 }
 
 Result<std::optional<Bytes>> get_bytes(const Json& object, const std::string& name) {
   if (const auto coded = object.find(name + "_base64"); coded != object.end()) {
-    auto bytes = coded->is_string() ? bytes_of_base64(coded->get<std::string>()) : std::nullopt;
+    auto bytes = coded->is_string() ? from_base64(coded->get<std::string>()) : std::nullopt;
     if (!bytes) return bad_usage("{}_base64 is not base 64", name);
     return Bytes{std::move(*bytes)};
   }

@@ -27,8 +27,9 @@ bool take_settings(ByteView input) {
   const auto assignments = parse_properties(input, "fuzzed.properties");
   if (!is_taken(assignments)) return false;
   SettingValues values;
-  for (const SettingAssignment& assignment : *assignments)
+  for (const SettingAssignment& assignment : *assignments) {
     values[assignment.key] = assignment.value;
+  }
 
   // To find the nearest name for an unknown key would take nearly all of the time.
   const auto is_for_brokers = [](const auto& one) { return is_broker_setting(one.key); };
@@ -41,20 +42,23 @@ bool take_settings(ByteView input) {
 }
 
 Seeds seeds_of_settings() {
-  Seeds seeds{
+  const std::string node =
       "# A comment\nnode.id = 1\nprocess.roles: broker,\\\n  controller\nlog.dirs=d\\u00e9\r\n"
       "listeners=PLAINTEXT://[::1]:1,CONTROLLER://:2\nadvertised.listeners=PLAINTEXT://a:1\n"
-      "controller.quorum.voters=1@a:2,2@b:2\nmax.connections.per.ip.overrides=10.0.0.7:5\n",
-
+      "controller.quorum.voters=1@a:2,2@b:2\nmax.connections.per.ip.overrides=10.0.0.7:5\n";
+  const std::string secured =
       "listeners=SASL_SSL://:1\nsecurity.inter.broker.protocol=SASL_SSL\n"
       "ssl.keystore.location=k.pem\nsasl.enabled.mechanisms=PLAIN\nsasl.initial.users=a:b\n"
       "listener.name.sasl_ssl.plain.sasl.jaas.config=a.PlainLoginModule required username=\"a\" "
       "password=\"b\" user_a=\"b\";\nssl.principal.mapping.rules=RULE:^CN=(.*),O=x$/$1/L,DEFAULT\n"
-      "authorizer.class.name=StandardAuthorizer\nsuper.users=User:a;User:b\n",
-
+      "authorizer.class.name=StandardAuthorizer\nsuper.users=User:a;User:b\n";
+  const std::string topic =
       "cleanup.policy=compact,delete\nmin.cleanable.dirty.ratio=0.5\nsegment.ms=5\n"
-      "leader.replication.throttled.replicas=0:1,1:2\n",
-
+      "leader.replication.throttled.replicas=0:1,1:2\n";
+  Seeds seeds{
+      node,
+      secured,
+      topic,
       "bootstrap.servers=a:1,[::1]:2\nacks=all\nlinger.ms=5\ntransactional.id=x\n",
       "bootstrap.servers=a:1\ngroup.id=x\ngroup.protocol=consumer\nauto.offset.reset=earliest\n",
       std::string{"\xff\xfe#\0=\0\n\0", 8},

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "core/access/base64.hpp"
 #include "core/access/jaas.hpp"
 #include "core/access/principal_rules.hpp"
 #include "core/access/scram.hpp"

@@ -162,8 +162,9 @@ ErrorCode commit_for(TestNode& node, const std::string& group, const std::string
 
 int fill_with_groups(TestNode& node) {
   int count = 0;
-  while (count < 100 && commit_for(node, fmt::format("group-{}", count)) == ErrorCode::none)
+  while (count < 100 && commit_for(node, fmt::format("group-{}", count)) == ErrorCode::none) {
     ++count;
+  }
   return count;
 }
 

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "core/access/base64.hpp"
 #include "core/access/scram.hpp"
 #include "core/access/scram_text.hpp"
 #include "core/base/big_endian.hpp"
@@ -137,7 +138,7 @@ TEST_F(Logins, TheNonceMustBeRepeatedThoughPerhapsAsOldLibrdkafkaDoes) {
           "c=biws,r=" + prefix + challenge.substr(2, challenge.find(',') - 2);
       const std::string proof =
           client_proof(hash, salted, fmt::format("n=carol,r=abc,{},{}", challenge, closing));
-      const Bytes token{closing + ",p=" + access::to_base64(proof)};
+      const Bytes token{closing + ",p=" + to_base64(proof)};
       EXPECT_EQ(client.call(wire::SaslAuthenticateRequest{token}).error == ErrorCode::none,
                 prefix != "abd");
     });

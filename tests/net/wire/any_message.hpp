@@ -73,7 +73,7 @@ class Filler {
   std::uint64_t plausible_bits(Number preset) {
     constexpr std::uint64_t least = std::uint64_t{1} << (8 * sizeof(Number) - 1);
     constexpr std::uint64_t minus_one = ~std::uint64_t{0};
-    const auto usual = static_cast<std::uint64_t>(preset);
+    const std::uint64_t usual = static_cast<std::make_unsigned_t<Number>>(preset);
     const std::uint64_t choices[] = {usual, usual,    usual,  0,         0,     0,        1,
                                      1,     below(9), 10'000, minus_one, least, least - 1};
     return choices[below(std::size(choices))];
