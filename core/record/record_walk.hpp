@@ -56,6 +56,7 @@ class RecordWalk {
     --records_left_;
     const std::int32_t length = get_int32();
     const std::size_t start = position();
+    look_ahead(length);
     get_byte();  // Attributes, of which none is defined.
     record.timestamp_delta = get_varint(10);
     record.rest_position = position();
@@ -80,6 +81,14 @@ class RecordWalk {
  private:
   std::size_t position() const {
     return piece_end_position_ - static_cast<std::size_t>(end_ - next_);
+  }
+
+  // Only a record's length says where the next begins, so each would wait for memory in turn. But
+  // neighbours are mostly of a size.
+  void look_ahead(std::int32_t length) const {
+    constexpr std::ptrdiff_t records_ahead = 4;
+    const std::ptrdiff_t distance = records_ahead * (std::ptrdiff_t{length} + 2);
+    if (0 < distance && distance < end_ - next_) __builtin_prefetch(next_ + distance);
   }
 
   std::uint8_t get_byte() {
