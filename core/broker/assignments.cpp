@@ -25,8 +25,8 @@ void Assignments::reconcile(const Touched& touched) {
   failed_before_ = std::exchange(unfinished_, {});
   for (const auto& [topic, indexes] : partitions) update_replicas(topic, indexes);
   if (touched.brokers) replication_.on_brokers_changed();
-  for (const auto& [topic, indexes] : partitions) remove_strays(topic, indexes);
-  for (const auto& [topic, indexes] : partitions) make_missing_logs(topic, indexes);
+  remove_strays(partitions);
+  make_missing_logs(partitions);
 }
 
 Assignments::Partitions Assignments::partitions_in(const Touched& touched) const {
@@ -102,34 +102,46 @@ void Assignments::condemn_if_ahead(Log& log, const PartitionState& state) const 
   log.condemn(damage);
 }
 
-void Assignments::remove_strays(const TopicId& topic, const std::set<std::int32_t>& indexes) {
-  std::vector<std::int32_t> strays;
-  for (const std::int32_t index : indexes) {
-    const PartitionId partition{topic, index};
-    const bool left_traces = missing_.erase(partition) > 0 || failed_before_.contains(partition);
-    if (!is_ours(partition) && (left_traces || folder_.find(topic, index))) strays.push_back(index);
+void Assignments::remove_strays(const Partitions& partitions) {
+  std::vector<PartitionId> strays;
+  for (const auto& [topic, indexes] : partitions) {
+    for (const std::int32_t index : indexes) {
+      const PartitionId id{topic, index};
+      const bool left_traces = missing_.erase(id) > 0 || failed_before_.contains(id);
+      if (!is_ours(id) && (left_traces || folder_.find(topic, index))) strays.push_back(id);
+    }
   }
   if (strays.empty()) return;
 
   // A failure fails the whole folder, and the next broker to open it finds the strays again.
-  const Result<void> removed = folder_.remove(topic, strays);
+  const Result<void> removed = folder_.remove(strays);
   if (!removed) env_.log.error("a removed partition's files remain: {}", removed.error().message);
 }
 
-void Assignments::make_missing_logs(const TopicId& topic, const std::set<std::int32_t>& indexes) {
-  std::vector<std::int32_t> missing;
-  for (const std::int32_t index : indexes) {
-    if (is_ours({topic, index}) && !folder_.find(topic, index)) missing.push_back(index);
+void Assignments::make_missing_logs(const Partitions& partitions) {
+  Partitions missing;
+  std::vector<WantedLog> wanted;
+  for (const auto& [topic, indexes] : partitions) {
+    for (const std::int32_t index : indexes) {
+      if (!is_ours({topic, index}) || folder_.find(topic, index)) continue;
+      missing[topic].insert(index);
+      wanted.push_back({topic, {image_.topic(topic)->name, index}});
+    }
   }
-  if (missing.empty()) return;
+  if (wanted.empty()) return;
 
+  const Result<void> made = folder_.create(wanted);
+  for (const auto& [topic, indexes] : missing) take_up_new_logs(topic, indexes, made);
+}
+
+void Assignments::take_up_new_logs(const TopicId& topic, const std::set<std::int32_t>& indexes,
+                                   const Result<void>& made) {
+  update_replicas(topic, indexes);
   const std::string& name = image_.topic(topic)->name;
-  const Result<void> made = folder_.create(topic, name, missing);
-  update_replicas(topic, {missing.begin(), missing.end()});
-  if (made) return env_.log.info("topic {}: {} new, empty partition(s)", name, missing.size());
+  if (made) return env_.log.info("topic {}: {} new, empty partition(s)", name, indexes.size());
 
   bool is_news = false;
-  for (const std::int32_t index : missing) {
+  for (const std::int32_t index : indexes) {
     if (folder_.find(topic, index)) continue;
     unfinished_.insert({topic, index});
     if (failed_before_.contains({topic, index})) continue;

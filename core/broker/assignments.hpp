@@ -33,8 +33,10 @@ class Assignments {
   bool is_ours(const PartitionId& partition) const;
 
   void update_replicas(const TopicId& topic, const std::set<std::int32_t>& indexes);
-  void remove_strays(const TopicId& topic, const std::set<std::int32_t>& indexes);
-  void make_missing_logs(const TopicId& topic, const std::set<std::int32_t>& indexes);
+  void remove_strays(const Partitions& partitions);
+  void make_missing_logs(const Partitions& partitions);
+  void take_up_new_logs(const TopicId& topic, const std::set<std::int32_t>& indexes,
+                        const Result<void>& made);
   void condemn_if_ahead(Log& log, const PartitionState& state) const;
 
   const Env& env_;

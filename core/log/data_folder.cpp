@@ -152,12 +152,18 @@ std::vector<PartitionId> DataFolder::missing() const {
 
 Result<void> DataFolder::create(const TopicId& topic, const std::string& name,
                                 std::span<const std::int32_t> partitions) {
+  std::vector<WantedLog> wanted;
+  for (const std::int32_t partition : partitions) wanted.push_back({topic, {name, partition}});
+  return create(wanted);
+}
+
+Result<void> DataFolder::create(std::span<const WantedLog> wanted) {
   TRY(health());
   std::vector<LogIdentity> logs;
   Result<void> outcome;
   const auto plan = [&](std::size_t i) -> Result<void> {
-    if (find(topic, partitions[i])) return {};
-    const LogIdentity log{LogId{env_.random.next()}, topic, {name, partitions[i]}};
+    if (find(wanted[i].topic, wanted[i].name.partition)) return {};
+    const LogIdentity log{LogId{env_.random.next()}, wanted[i].topic, wanted[i].name};
     const bool is_taken = TRY(await(env_, env_.disk.exists(folder_of(log))));
     // One partition's trouble must not stop the others.
     if (is_taken && !is_empty_folder(env_, folder_of(log))) {
@@ -167,7 +173,7 @@ Result<void> DataFolder::create(const TopicId& topic, const std::string& name,
     }
     return {};
   };
-  TRY(fail_unless(run_concurrently(env_, partitions.size(), plan)));
+  TRY(fail_unless(run_concurrently(env_, wanted.size(), plan)));
   if (!logs.empty()) TRY(fail_unless(make_logs(logs)));
   return outcome;
 }
@@ -194,28 +200,37 @@ Result<void> DataFolder::make_logs(const std::vector<LogIdentity>& logs) {
 }
 
 Result<void> DataFolder::remove(const TopicId& topic, std::span<const std::int32_t> partitions) {
+  std::vector<PartitionId> ids;
+  for (const std::int32_t partition : partitions) ids.push_back({topic, partition});
+  return remove(ids);
+}
+
+Result<void> DataFolder::remove(std::span<const PartitionId> partitions) {
   TRY(health());
   std::vector<std::shared_ptr<Log>> logs;
-  for (const std::int32_t partition : partitions) {
+  std::map<std::string, int> count_by_topic;
+  for (const PartitionId& partition : partitions) {
     const auto forgotten = std::erase_if(committer_.absent(), [&](const SavedLog& log) {
-      return log.topic == topic && log.partition == partition;
+      return PartitionId{log.topic, log.partition} == partition;
     });
     if (forgotten > 0) committer_.request_checkpoint_soon();
-    const std::shared_ptr<Log> log = find(topic, partition);
+    const std::shared_ptr<Log> log = find(partition.topic, partition.index);
     if (log || forgotten > 0) {
-      env_.probes.witness({.kind = Fact::Kind::removed, .partition = {topic, partition}});
+      env_.probes.witness({.kind = Fact::Kind::removed, .partition = partition});
     }
     if (!log) continue;
 
     logs.push_back(log);
-    topics_.at(topic).erase(partition);
-    if (topics_.at(topic).empty()) topics_.erase(topic);
+    ++count_by_topic[log->identity().name.topic];
+    topics_.at(partition.topic).erase(partition.index);
+    if (topics_.at(partition.topic).empty()) topics_.erase(partition.topic);
     log->close(fail(ErrorCode::unknown_topic_or_partition, "{} has been removed from this broker",
                     to_string(log->identity().name)));
   }
   if (logs.empty()) return {};
-  env_.log.info("removing {} partition(s) of topic {}", logs.size(),
-                logs.front()->identity().name.topic);
+  for (const auto& [topic, count] : count_by_topic) {
+    env_.log.info("removing {} partition(s) of topic {}", count, topic);
+  }
   return fail_unless(remove_logs(logs));
 }
 

@@ -23,6 +23,11 @@ struct FolderSettings {
   std::int64_t scrub_bytes_per_second = 0;  // 0: no limit.
 };
 
+struct WantedLog {
+  TopicId topic;
+  TopicPartition name;
+};
+
 // A node's logs, and what they share: the lock, the journal, the checkpoint and the committer.
 // It outlives every reference to its logs.
 class DataFolder {
@@ -55,6 +60,9 @@ class DataFolder {
 
   // For any one topic name, one of these at a time. After an error, some of the logs may have been
   // made or removed. A fault of the disk fails health(); a foreign folder in the way does not.
+  // Each call takes a checkpoint, which names every log: so make or remove many with one.
+  Result<void> create(std::span<const WantedLog> wanted);
+  Result<void> remove(std::span<const PartitionId> partitions);
   Result<void> create(const TopicId& topic, const std::string& name,
                       std::span<const std::int32_t> partitions);
   Result<void> remove(const TopicId& topic, std::span<const std::int32_t> partitions);

@@ -93,6 +93,23 @@ TEST(DataFolder, GivesANewLogNothingOfTheOneDeletedFromItsPlace) {
   });
 }
 
+TEST(DataFolder, MakesAndRemovesLogsOfSeveralTopicsAtOnce) {
+  constexpr TopicId other{{8}};
+  LogRig rig;
+  rig.run([&](const OpenLog& open) {
+    const std::vector<WantedLog> wanted{
+        {orders_id, {"orders", 1}}, {other, {"other", 0}}, {other, {"other", 1}}};
+    open.folder.create(wanted).value();
+    open.folder.remove(std::vector<PartitionId>{{orders_id, 1}, {other, 0}}).value();
+  });
+  rig.machine.power_loss();
+  rig.run([&](const OpenLog& open) {
+    EXPECT_FALSE(open.folder.find(orders_id, 1) || open.folder.find(other, 0));
+    EXPECT_TRUE(open.folder.find(other, 1));
+    EXPECT_THAT(open.folder.missing(), IsEmpty());
+  });
+}
+
 TEST(DataFolder, RemovesSomePartitionsWhileItMakesOthersAndMissesNone) {
   constexpr TopicId other{{8}};
   LogRig rig;
