@@ -91,7 +91,7 @@ class Member {
     std::optional<std::string> bytes;
     if (encoded.is_given()) bytes = from_base64(encoded.text(most_int32));
     expect(bytes.has_value(), R"(null, text, or {"base64": ...} with valid base 64)");
-    return Bytes{bytes.value_or("")};
+    return Bytes{std::move(bytes).value_or("")};
   }
 
   bool expect(bool holds, std::string_view what) const {
