@@ -73,15 +73,6 @@ def gather_testimony(site: Site, witnesses: list[Witness]) -> list[Path]:
     return [*(witness.testimony for witness in witnesses), kept]
 
 
-def judge_patience(witnesses: list[Witness]) -> bool:
-    """No fault lasts nearly as long as a producer retries, so a record that fails is a stall."""
-    failures = {witness.name: witness.count("fail") for witness in witnesses}
-    for name, count in failures.items():
-        if count > 0:
-            print(f"stall: the producer of {name} gave up on {count} records")
-    return not any(failures.values())
-
-
 def main() -> int:
     arguments = parse_arguments()
     enter_namespaces()
@@ -93,12 +84,11 @@ def main() -> int:
         witnesses = start_witnesses(site, HOME, cleanup)
         vitals = run_faults(site, witnesses, arguments.minutes, arguments.seed)
         testimony = gather_testimony(site, witnesses)
-        has_no_stall = judge_patience(witnesses)
         for witness in witnesses:
             witness.end()
     is_flat = judge_flatness(vitals)
     verdict = subprocess.run([SOAK_JUDGE, *testimony], check=False)
-    return 0 if is_flat and has_no_stall and verdict.returncode == 0 else 1
+    return 0 if is_flat and verdict.returncode == 0 else 1
 
 
 if __name__ == "__main__":

@@ -78,7 +78,11 @@ class Clerk {
     sim::Send& sent = history.sends.at(static_cast<std::size_t>(record.value));
     sent.answered_at = line.at;
     sent.outcome = line.kind == "ack" ? sim::Outcome::acknowledged : sim::Outcome::unknown;
-    if (line.kind == "fail") return;
+    if (line.kind == "fail") {
+      // No fault lasts nearly as long as a producer retries.
+      history.waits_given_up.push_back({line.at, "a producer gave up on record " + line.key});
+      return;
+    }
     sent.partition = line.partition;
     log_of(line).acknowledgements.push_back({record, line.offset, line.timestamp, line.at});
   }

@@ -33,6 +33,7 @@ TEST(Testimony, ShowsTheCheckersWhatWentWrong) {
               Contains("duplicate"));
   EXPECT_THAT(verdict_on(sends + "read a 5 0 0 900 11\n", both_kept), Contains("unseen"));
   EXPECT_THAT(verdict_on(sends + "read a 5 0 0 900 99\n", both_kept), Contains("corrupt-read"));
+  EXPECT_THAT(verdict_on(sends + "send c 3 33\nfail c 5\n" + reads, both_kept), Contains("stall"));
 }
 
 }  // namespace
