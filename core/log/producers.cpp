@@ -82,6 +82,13 @@ Result<std::optional<RecentBatch>> Producers::check(const BatchHeader& header,
               header.producer_id, header.base_sequence, expected);
 }
 
+bool Producers::has_run_ahead_of(ProducerId id, const RecentBatch& original) const {
+  const auto follows = [&](const RecentBatch& batch) {
+    return batch.base_offset > original.base_offset;
+  };
+  return std::ranges::count_if(producers_.at(id).batches, follows) >= batches_per_leader;
+}
+
 // A producer that cannot have been forgotten is new here, and a batch from the middle of its
 // stream has overtaken the first. Once accepted, it would shut the first out for good.
 Result<void> Producers::check_unknown(const BatchHeader& header) const {

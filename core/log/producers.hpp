@@ -84,6 +84,8 @@ class Producers {
   // a batch with no sequence, only the epoch is checked.
   Result<std::optional<RecentBatch>> check(const BatchHeader& header,
                                            ProducerId inherited = {0}) const;
+  // Whether more batches have followed that one than a single leader can have had in flight.
+  bool has_run_ahead_of(ProducerId id, const RecentBatch& original) const;
   // The batch is in the log, with its offsets. One with no records opens no transaction. Returns
   // the transaction that it ends, if it does.
   std::optional<EndedTransaction> record(const Batch& batch, Timestamp now);

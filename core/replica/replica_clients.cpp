@@ -107,6 +107,9 @@ Result<Appended> Replica::append(Batch batch, Acks acks, const std::optional<Vou
       TRY(log_->producers().check(header, inherited_producers_));
   if (original) {
     env_.probes.reached("a retry is recognised");
+    if (log_->producers().has_run_ahead_of(header.producer_id, *original)) {
+      env_.probes.reached("a retry is recognised after its producer has run ahead");
+    }
     return Appended{original->base_offset, original->next_offset(), stamp(original->max_timestamp),
                     state_.leader_epoch};
   }

@@ -68,6 +68,28 @@ class FaultDrawer {
     if (can_silence_a_client(kind) && random_.one_in(3)) silence_a_client(kind);
     if (strikes_requests(kind) && !outages_.empty() && random_.one_in(2)) stir_up(fault);
     if (takes_down(kind) && fault.on && random_.one_in(4)) repeat(fault);
+    if (kind == FaultKind::partition && random_.one_in(4)) depose_a_mute_leader();
+  }
+
+  // A producer hears nothing of what its leader replicates, and must settle that with the next one.
+  void depose_a_mute_leader() {
+    if (plan_.producers.empty()) return;
+    const std::int64_t index = random_.between(0, std::ssize(plan_.producers) - 1);
+    const Target producer{Target::Kind::producer, index};
+    const std::string& topic = plan_.producers[static_cast<std::size_t>(index)].topic;
+    const Target leader{.kind = Target::Kind::leader, .partition = {topic, 0}};
+    const Duration mute = every_ + aims_.up_to(2 * every_);
+    const Duration away = 3 * every_ + aims_.up_to(3 * every_);
+    const FaultKind cut = FaultKind::partition;
+    add({.kind = cut,
+         .at = now_,
+         .length = mute + away,
+         .groups = {{leader}, {producer}},
+         .one_way = true});
+    add({.kind = cut, .at = now_, .after = mute, .length = away, .target = leader});
+    // Healing would deliver the answers after all.
+    if (std::ranges::count(kinds_, FaultKind::reset) == 0) return;
+    add({.kind = FaultKind::reset, .at = now_, .after = mute + away - 1ms, .target = producer});
   }
 
   // Many requests are sent only when a node goes or comes, and a late one does harm only if things

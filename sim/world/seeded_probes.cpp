@@ -1,5 +1,6 @@
 #include "sim/world/seeded_probes.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace reprise::sim {
@@ -12,7 +13,9 @@ void SeededProbes::reached(std::string_view branch) {
 
 bool SeededProbes::takes(std::string_view turn) {
   Turn& offered = turn_named(turn);
-  if (offered.one_in == 0 || !offered.random.one_in(offered.one_in)) return false;
+  // The first offers have better odds, or a turn that is seldom offered would hardly ever be taken.
+  const std::uint64_t one_in = std::min(offered.one_in, 1 + offered.offers++ / 4);
+  if (one_in == 0 || !offered.random.one_in(one_in)) return false;
   reached(turn);
   return true;
 }

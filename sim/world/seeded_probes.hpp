@@ -31,6 +31,7 @@ class SeededProbes final : public Probes {
   struct Turn {
     RandomStream random;
     std::uint64_t one_in = 0;  // 0: never.
+    std::uint64_t offers = 0;
   };
 
   Turn& turn_named(std::string_view name);

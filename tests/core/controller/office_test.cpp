@@ -94,8 +94,9 @@ TEST_P(InOffice, GrantsARequestOnceThoughItsAnswerIsLost) {
         host.client.ask(CreateTopic{"once"}, Effect::apply, host.env.clock.after(30s));
     outcome = answer.value().decision.code();
   });
-  const Offset before = node(leader).quorum.end();
-  world.run_until([&] { return node(leader).quorum.end() > before; });
+  const Offset before = node(controller).quorum.end();
+  world.run_until(
+      [&] { return node(leader).quorum.end() > before || node(witness).quorum.end() > before; });
   ASSERT_FALSE(outcome);
   machine(controller).crash();
   world.run_until([&] { return outcome.has_value(); });

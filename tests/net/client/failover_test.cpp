@@ -13,12 +13,14 @@ class Failover : public ClientRig {
     ASSERT_TRUE(producer.send({.topic = "orders", .partition = 0, .value = Bytes{"v"}}, keep));
   }
 
+  std::string machine_name(NodeId id) { return cluster.node(id).machine().name(); }
+
   // The record reaches every replica. The leader is cut off before its answer arrives.
   void send_and_lose_the_leader(const Env& env, Producer& producer) {
     sim::Fabric& network = cluster.world().network();
-    const std::string leader = fmt::format("broker-{}", *cluster.current_leader({"orders", 0}));
+    const std::string leader = machine_name(*cluster.current_leader({"orders", 0}));
     for (const NodeId follower : cluster.current_followers({"orders", 0})) {
-      network.stall(leader, fmt::format("broker-{}", follower), 400ms);
+      network.stall(leader, machine_name(follower), 400ms);
     }
     send(producer);
     sleep_for(env, 200ms);
@@ -47,6 +49,8 @@ TEST_F(Failover, ARetryIsRecognisedAfterItsProducerHasRunFarAhead) {
 
   ASSERT_EQ(offsets.size(), 12U);
   EXPECT_EQ(offsets.back(), Offset{1});
+  EXPECT_GT(
+      cluster.world().probes().count("a retry is recognised after its producer has run ahead"), 0U);
   EXPECT_EQ(cluster.read_all("orders").size(), 12U);
 }
 

@@ -250,6 +250,15 @@ TEST(Probes, SomeSeedsTakeATurnNowAndThenAndOthersNever) {
   EXPECT_THAT(taken_at_all, ElementsAre(false, true));
 }
 
+TEST(Probes, ATurnThatIsOfferedOnceIsTakenByManySeeds) {
+  int takers = 0;
+  for (std::uint64_t seed = 1; seed <= 100; ++seed) {
+    if (SeededProbes{seed, true}.takes("turn")) ++takers;
+  }
+  EXPECT_GT(takers, 30);
+  EXPECT_LT(takers, 70);
+}
+
 TEST(Probes, AndSafeguardsReachTheEnv) {
   World world{{.safeguards = Safeguards{}.without(Safeguard::dir_not_synced)}};
   world.probes().always_take("turn");
