@@ -71,17 +71,15 @@ std::uint64_t size_of_all(const std::vector<Batch>& batches) {
   return bytes;
 }
 
-// Each producer's last batch and last marker. A batch that may still be cut cannot be relied on.
+// Each producer's last marker, and the batches of which a retry may yet come.
 std::set<Offset> last_words_in(const Log& log, Offset from, Offset to) {
   std::set<Offset> offsets;
+  const auto keep = [&](Offset offset) {
+    if (from <= offset && offset < to) offsets.insert(offset);
+  };
   for (const auto& [id, producer] : log.producers().all()) {
-    Offset last_batch;
-    for (const RecentBatch& batch : producer.batches) {
-      if (batch.next_offset() <= log.committed()) last_batch = batch.base_offset;
-    }
-    for (const Offset offset : {last_batch, producer.last_marker}) {
-      if (from <= offset && offset < to) offsets.insert(offset);
-    }
+    for (const RecentBatch& batch : producer.batches) keep(batch.base_offset);
+    keep(producer.last_marker);
   }
   return offsets;
 }

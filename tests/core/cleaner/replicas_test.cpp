@@ -178,6 +178,23 @@ TEST(CompactedReplicas, ACopyKnowsAProducerWhoseRecordsAreAllGone) {
   });
 }
 
+TEST(CompactedReplicas, ACopyRecognisesARetryOfAnyBatchThatMayBeInFlight) {
+  expect_need_for(Safeguard::producer_state_dropped, [](Trio& trio) {
+    const auto numbered = [&](std::int32_t sequence) {
+      return batch_from({"a=1"}, trio.env.clock.wall(), Compression::none, {{7}, {0}, sequence});
+    };
+    for (std::int32_t sequence = 0; sequence < 5; ++sequence) {
+      trio[0].append(numbered(sequence), Acks::all).value();
+    }
+    trio.write({"a=2"});
+    trio.pass(2s);
+    trio.catch_up(1);
+    trio.elect(1);
+    const Result<Appended> retried = trio[1].append(numbered(0), Acks::all);
+    return retried && retried->base_offset == Offset{0};
+  });
+}
+
 TEST(CompactedReplicas, AnUncleanElectionMakesThoseThatCompactedPastItStartAgain) {
   with_trio({}, [](Trio& trio) {
     trio.write({"a=1"});
