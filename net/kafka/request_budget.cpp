@@ -12,6 +12,8 @@ namespace {
 // These shrink with a small budget.
 constexpr std::size_t largest_small_request = 32 * 1024;
 constexpr std::size_t largest_advance = 4 * 1024 * 1024;
+// However small the budget, another node must be able to log in and to knock.
+constexpr std::size_t always_small_request = 512;
 
 }  // namespace
 
@@ -62,7 +64,7 @@ RequestBudget::RequestBudget(const Env& env, std::int64_t limit)
     : env_(env), limit_(limit > 0 ? limit : std::numeric_limits<std::int64_t>::max()) {}
 
 bool RequestBudget::is_small(std::size_t request_bytes) const {
-  return request_bytes <= std::min(limit_ / 16, largest_small_request);
+  return request_bytes <= std::clamp(limit_ / 16, always_small_request, largest_small_request);
 }
 
 std::optional<RequestBudget::Charge> RequestBudget::advance(std::size_t request_bytes) {

@@ -23,7 +23,8 @@ class Stream {
       : env_(env),
         connection_(std::move(connection)),
         pass_(std::move(pass)),
-        frames_(*connection_, max_reply_bytes) {}
+        frames_(*connection_, max_reply_bytes),
+        sending_(connection_->send(frame_request(knock, 0, pass_, {}).value())) {}
 
   bool is_usable() {
     take_in_replies();
@@ -54,7 +55,7 @@ class Stream {
   };
 
   Result<void> wait_for_turn(Instant deadline) {
-    while (sending_ && !sending_->ready()) TRY(pause(sending_->completion(), deadline));
+    while (!sending_.ready()) TRY(pause(sending_.completion(), deadline));
     return status_;
   }
 
@@ -104,7 +105,7 @@ class Stream {
   const std::shared_ptr<Connection> connection_;
   const std::string pass_;
   wire::FrameReader frames_;
-  std::optional<Future<void>> sending_;
+  Future<void> sending_;
   std::map<std::int32_t, std::optional<Bytes>> replies_;
   std::int32_t last_id_ = 0;
   Result<void> status_;

@@ -8,6 +8,10 @@
 
 namespace reprise::peer {
 
+// Opens every connection, and has no body and no answer. Until a caller is known to be a node, a
+// large request of its would wait for memory behind those of clients, which may be waiting for it.
+inline constexpr PeerApi knock{10'900, "Knock"};
+
 // The pass goes in place of a client id.
 Result<std::vector<Chunk>> frame_request(const PeerApi& api, std::int32_t correlation_id,
                                          std::string_view pass, std::vector<Chunk> body);

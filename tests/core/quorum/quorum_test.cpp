@@ -346,9 +346,11 @@ TEST_F(ThreeVoters, ReadmitEachInTurnAfterAWipe) {
 }
 
 TEST_F(ThreeVoters, ReadmitOneThatHasLostAnyOfItsFiles) {
-  write_many(50);
   for (const std::string_view path : {snapshot_file, vote_file}) {
     for (const bool is_removed : {false, true}) {
+      // Until the log has been trimmed, its snapshot is no loss.
+      write_until_snapshot(3);
+      write_until_snapshot(3);
       const Uuid before = describe(1)->voters.back().who.directory;
       ASSERT_TRUE(soon([&] { return machine(3).drive().exists(path); }));
       stop_cleanly(3);

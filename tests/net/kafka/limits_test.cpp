@@ -6,6 +6,7 @@
 #include "core/env/scope.hpp"
 #include "core/env/wait.hpp"
 #include "net/kafka/request_budget.hpp"
+#include "net/peer/dialer.hpp"
 #include "tests/net/kafka/group_requests.hpp"
 #include "tests/net/kafka/test_transactions.hpp"
 
@@ -77,6 +78,21 @@ TEST(RequestBudget, IsTakenFromThoseWhoSitOnItWhenOthersNeedIt) {
     EXPECT_TRUE(sitters.front().is_hung_up_on());
   });
   EXPECT_THAT(node.logged(), Contains(HasSubstr("it was slow to finish a request")));
+}
+
+TEST(RequestBudget, HoldsBackNoNodeThatHasJustConnected) {
+  for (const std::int64_t budget : {std::int64_t{16}, megabyte}) {
+    SettingValues settings = with_budget(budget);
+    settings["listeners"] = "PLAINTEXT://:9092,CONTROLLER://:9093";
+    TestNode node{settings};
+    node.with_client([&](TestClient& client) {
+      const Env& env = client.env;
+      const auto sitters = stall(env, 4, 90 * megabyte, 300'000);
+      const auto line = peer::dialer(env)({"broker", 9093}, PeerRole::controller);
+      const Bytes large{std::string(100'000, 'x')};
+      EXPECT_TRUE(line->exchange({10'999, "Unknown"}, {large}, env.clock.after(1s)));
+    });
+  }
 }
 
 TEST(RequestBudget, HoldsBackManyLargeRequestsAndLosesNone) {
