@@ -318,7 +318,7 @@ std::string count_of(std::int64_t count, std::string_view noun) {
 }
 
 Event describe_sighting(const LogView& view, const Placement& placement) {
-  const bool is_hasty = placement.acknowledged && placement.committed_at != placement.first_seen;
+  const bool is_hasty = placement.acknowledged && placement.committed_at > placement.first_seen;
   return {placement.first_seen,
           fmt::format("record {} of {} is {} at offset {} of {}{}", placement.record,
                       view.history.name_of_producer(view.history.find(placement.record)->producer),
