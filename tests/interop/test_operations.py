@@ -200,3 +200,40 @@ def test_a_disk_is_filled_and_freed(small_disk, operator, record_property):
         load.await_progress()
         record_property("records on a full disk", load.assert_nothing_is_lost(operator.address()))
     assert "No space left" not in node.log.read_text()
+
+
+def test_a_move_to_a_dead_broker_is_explained_and_cancelled(operator, wire):
+    node = operator.nodes[1]
+    place_topic(node, "pair", [[1, 2]])
+    operator.nodes[3].kill()
+    move = {"name": "pair", "partitions": [{"partitionIndex": 0, "replicas": [1, 3]}]}
+    wire.call(node, "AlterPartitionReassignments", 0, {"topics": [move]})
+
+    def moves(*flags):
+        return json.loads(operator.reprise("cluster", "moves", "--json", *flags))
+
+    def waits_for():
+        return [each["waits_for"] for each in moves()]
+
+    wait_until(lambda: waits_for() == ["broker 3 is down"], "the move says what it waits for")
+    assert len(moves("--cancel")) == 1
+    wait_until(lambda: not moves(), "no move is left")
+    wait_until(lambda: describe_partitions(node, "pair")[0].replicas == [1, 2], "it is as it was")
+
+
+def test_an_unclean_election_brings_a_partition_back_at_a_loss(operator):
+    def partition():
+        return describe_partitions(operator.nodes[3], "pair")[0]
+
+    place_topic(operator.nodes[3], "pair", [[1, 2]])
+    operator.reprise("topic", "alter", "pair", "--config", "min.insync.replicas=1")
+    operator.reprise("produce", "pair", stdin=b"on both\n")
+    assert operator.nodes[2].stop() == 0
+    wait_until(lambda: partition().isrs == [1], "broker 1 is alone in sync")
+    operator.reprise("produce", "pair", stdin=b"on one\n")
+    operator.nodes[1].kill()
+    start(operator.nodes[2])
+    wait_until(lambda: partition().leader == -1, "the partition is offline")
+
+    operator.reprise("cluster", "elect", "--unclean", "--topic", "pair")
+    assert operator.reprise("consume", "pair", "--until-end") == b"on both\n"
