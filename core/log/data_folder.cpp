@@ -153,6 +153,7 @@ std::vector<PartitionId> DataFolder::missing() const {
 Result<void> DataFolder::create(const TopicId& topic, const std::string& name,
                                 std::span<const std::int32_t> partitions) {
   std::vector<WantedLog> wanted;
+  wanted.reserve(partitions.size());
   for (const std::int32_t partition : partitions) wanted.push_back({topic, {name, partition}});
   return create(wanted);
 }
@@ -201,6 +202,7 @@ Result<void> DataFolder::make_logs(const std::vector<LogIdentity>& logs) {
 
 Result<void> DataFolder::remove(const TopicId& topic, std::span<const std::int32_t> partitions) {
   std::vector<PartitionId> ids;
+  ids.reserve(partitions.size());
   for (const std::int32_t partition : partitions) ids.push_back({topic, partition});
   return remove(ids);
 }

@@ -81,7 +81,8 @@ class TimeWindow {
 };
 
 // Returns the latest timestamp among them.
-[[gnu::flatten]] Result<Timestamp> check_each_record(const Batch& batch, const AdmissionRules& rules) {
+[[gnu::flatten]] Result<Timestamp> check_each_record(const Batch& batch,
+                                                     const AdmissionRules& rules) {
   const BatchHeader& header = batch.header;
   const TimeWindow window{rules};
   RecordWalk walk{batch.records.view(), header.compression(), header.record_count,
