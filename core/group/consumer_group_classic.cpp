@@ -32,15 +32,21 @@ Result<Joined> ConsumerGroup::admit_classic(Join join, GroupStep& step) {
   if (is_first_join) joiner.id = to_string(host().random.uuid());
   TRY(check_room(joiner.id, joiner.instance_id));
   TRY(check_protocols(join));
-  if (is_first_join && !joiner.instance_id && join.can_be_told_its_id) {
+  const Result<EmbeddedSubscription> subscription =
+      read_embedded_subscription(joiner.protocols.front().metadata, host().image);
+  // Ids that are handed out are not remembered, so one who comes back with one must claim nothing.
+  const bool claims_partitions = subscription && !subscription->owned.empty();
+  if (is_first_join && !joiner.instance_id && join.can_be_told_its_id && !claims_partitions) {
     return Joined{.error = ErrorCode::member_id_required, .member_id = joiner.id};
   }
   if (!is_first_join && joiner.instance_id) TRY(identify(joiner.id, joiner.instance_id));
 
-  const Result<EmbeddedSubscription> subscription =
-      read_embedded_subscription(joiner.protocols.front().metadata, host().image);
   if (!subscription) return unfit_protocol("the member's metadata is not a consumer's");
   const ConsumerMember* known = known_as(joiner.id, joiner.instance_id);
+  // Under a new generation it could commit for what has been given to others since it was put out.
+  if (known == nullptr && !is_first_join && claims_partitions) {
+    return Error{ErrorCode::unknown_member_id, "the member has lost the partitions that it claims"};
+  }
   const bool replaces_other_kind = known != nullptr && !known->is_classic();
   if (known != nullptr && !joiner.instance_id) joiner.instance_id = known->profile.instance_id;
   TRY(admit(joiner.id, classic_profile(joiner, *subscription), step));

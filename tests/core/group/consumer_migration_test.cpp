@@ -110,6 +110,19 @@ TEST(Migration, AClassicMemberThatOnlyHeartbeatsIsRemoved) {
   EXPECT_EQ(rig.beat("newcomer", 2), "epoch 3: a0 a1 a2 a3");
 }
 
+TEST(Migration, AClassicMemberThatWasPutOutHearsSoBeforeItGetsAGeneration) {
+  MigratingGroup rig;
+  rig.join("newcomer");
+  const auto error_of = [&](const std::string& id, std::string_view owned) {
+    Join join = rig.classic_join(id, rig.partitions(owned));
+    join.can_be_told_its_id = true;
+    return rig.send(std::move(join)).take()->error;
+  };
+  EXPECT_EQ(error_of("zombie", "a0 a1"), ErrorCode::unknown_member_id);
+  EXPECT_EQ(error_of("", ""), ErrorCode::member_id_required);
+  EXPECT_EQ(error_of("", "a0 a1"), ErrorCode::none) << "it would be refused again for ever";
+}
+
 TEST(Migration, TheGroupGoesBackWhenOnlyClassicMembersAreLeft) {
   MigratingGroup rig;
   rig.share_with_newcomer();
