@@ -8,6 +8,14 @@
 
 namespace reprise::client {
 
+// Were it always the first that is listed, that one could mislead every new client: a broker that
+// is cut off from its peers goes on telling what it last knew.
+Brokers::Brokers(const Env& env, ClientSettings settings)
+    : env_(env), settings_(std::move(settings)) {
+  const std::vector<Address>& servers = settings_.bootstrap_servers;
+  if (servers.size() > 1) informant_ = servers[env_.random.below(servers.size())];
+}
+
 Result<void> Brokers::refresh(const std::set<std::string>& topics) {
   return ask_around(question_about(topics), false);
 }

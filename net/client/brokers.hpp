@@ -17,7 +17,7 @@ namespace reprise::client {
 // tasks may call at once. Each call is one attempt.
 class Brokers {
  public:
-  Brokers(const Env& env, ClientSettings settings) : env_(env), settings_(std::move(settings)) {}
+  Brokers(const Env& env, ClientSettings settings);
 
   // A broker that has been silent for this long is not given up on, but others are asked too.
   static constexpr std::chrono::seconds patience{1};

@@ -54,5 +54,26 @@ TEST_F(Failover, ARetryIsRecognisedAfterItsProducerHasRunFarAhead) {
   EXPECT_EQ(cluster.read_all("orders").size(), 12U);
 }
 
+TEST_F(Failover, ABrokerThatIsCutOffDoesNotMisleadEveryNewClient) {
+  const NodeId first{1};
+  cluster.await_whole();
+  TopicPartition partition{"orders", 0};
+  while (cluster.current_leader(partition) != first) ASSERT_LT(++partition.partition, 4);
+  for (const NodeId other : cluster.current_followers(partition)) {
+    cluster.world().network().stall(machine_name(first), machine_name(other), 1h);
+  }
+
+  cluster.run([&](const Env& env) {
+    sleep_for(env, 20s);
+    const auto keep = [this](const Delivery& delivery) { offsets.push_back(delivery.offset); };
+    for (int i = 0; i < 12; ++i) {
+      Producer brief{env, producer_settings({{"enable.idempotence", "false"}})};
+      ASSERT_TRUE(brief.send({.topic = "orders", .partition = partition.partition}, keep));
+      sleep_for(env, 90ms);
+    }
+  });
+  EXPECT_THAT(offsets, testing::Contains(Offset{0}));
+}
+
 }  // namespace
 }  // namespace reprise::client
