@@ -59,8 +59,10 @@ std::optional<Target> Aims::a_coordinator() {
 
 Target Aims::a_leader() {
   // The first topic keeps all its records, so it has the most to lose.
-  const TopicPlan topic =
-      random_.one_in(2) ? plan_.topics.front() : pick_from(random_, plan_.topics);
+  return a_leader_of(random_.one_in(2) ? plan_.topics.front() : pick_from(random_, plan_.topics));
+}
+
+Target Aims::a_leader_of(const TopicPlan& topic) {
   return {.kind = Target::Kind::leader, .partition = partition_of(topic)};
 }
 

@@ -20,6 +20,7 @@ class Aims {
   Target any_node();
   Target any_broker();
   Target a_leader();
+  Target a_leader_of(const TopicPlan& topic);
   Target a_follower();
   // Mostly one with a role: a leader, a follower, a coordinator or the controller.
   Target a_node_of_note();

@@ -77,7 +77,8 @@ class FaultDrawer {
     const std::int64_t index = random_.between(0, std::ssize(plan_.producers) - 1);
     const Target producer{Target::Kind::producer, index};
     const std::string& topic = plan_.producers[static_cast<std::size_t>(index)].topic;
-    const Target leader{.kind = Target::Kind::leader, .partition = {topic, 0}};
+    const auto its_plan = std::ranges::find(plan_.topics, topic, &TopicPlan::name);
+    const Target leader = aims_.a_leader_of(*its_plan);
     const Duration mute = every_ + aims_.up_to(2 * every_);
     const Duration away = 3 * every_ + aims_.up_to(3 * every_);
     const FaultKind cut = FaultKind::partition;
