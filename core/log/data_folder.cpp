@@ -150,14 +150,6 @@ std::vector<PartitionId> DataFolder::missing() const {
   return {partitions.begin(), partitions.end()};
 }
 
-Result<void> DataFolder::create(const TopicId& topic, const std::string& name,
-                                std::span<const std::int32_t> partitions) {
-  std::vector<WantedLog> wanted;
-  wanted.reserve(partitions.size());
-  for (const std::int32_t partition : partitions) wanted.push_back({topic, {name, partition}});
-  return create(wanted);
-}
-
 Result<void> DataFolder::create(std::span<const WantedLog> wanted) {
   TRY(health());
   std::vector<LogIdentity> logs;
@@ -198,13 +190,6 @@ Result<void> DataFolder::make_logs(const std::vector<LogIdentity>& logs) {
         true;
   }
   return committer_.checkpoint();
-}
-
-Result<void> DataFolder::remove(const TopicId& topic, std::span<const std::int32_t> partitions) {
-  std::vector<PartitionId> ids;
-  ids.reserve(partitions.size());
-  for (const std::int32_t partition : partitions) ids.push_back({topic, partition});
-  return remove(ids);
 }
 
 Result<void> DataFolder::remove(std::span<const PartitionId> partitions) {

@@ -63,9 +63,6 @@ class DataFolder {
   // Each call takes a checkpoint, which names every log: so make or remove many with one.
   Result<void> create(std::span<const WantedLog> wanted);
   Result<void> remove(std::span<const PartitionId> partitions);
-  Result<void> create(const TopicId& topic, const std::string& name,
-                      std::span<const std::int32_t> partitions);
-  Result<void> remove(const TopicId& topic, std::span<const std::int32_t> partitions);
 
  private:
   DataFolder(const Env& env, const FolderSettings& settings, ClaimedFolder claim);

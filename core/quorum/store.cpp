@@ -20,7 +20,6 @@ struct StoredVote {
 };
 
 constexpr std::string_view cluster_file_name = "cluster";
-constexpr std::array<std::int32_t, 1> only_partition{0};
 
 // The lost voters may have gone through epochs that the survivor never heard of, and left records
 // of them on brokers. No epoch may be used twice.
@@ -172,10 +171,13 @@ Result<void> QuorumStore::discard(Vote latest) {
     metadata_->log().close({ErrorCode::kafka_storage_error, "the metadata log is discarded"});
     metadata_->wait_until_idle();
   }
-  if (folder_.find(Quorum::log_topic, 0)) TRY(folder_.remove(Quorum::log_topic, only_partition));
+  if (folder_.find(Quorum::log_topic, 0)) {
+    TRY(folder_.remove(std::array{PartitionId{Quorum::log_topic, 0}}));
+  }
   const bool is_in_the_way = TRY(await(env_, env_.disk.exists(log_folder())));
   if (is_in_the_way) TRY(remove_unused_folder(env_, log_folder()));
-  TRY(folder_.create(Quorum::log_topic, std::string{Quorum::log_name}, only_partition));
+  const WantedLog wanted{Quorum::log_topic, {std::string{Quorum::log_name}, 0}};
+  TRY(folder_.create(std::array{wanted}));
 
   if (!directory_.known() || env_.safeguards.guard_against(Safeguard::rot_as_torn_tail)) {
     directory_ = env_.random.uuid();

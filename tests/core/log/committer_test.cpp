@@ -1,5 +1,3 @@
-#include <numeric>
-
 #include <gmock/gmock.h>
 
 #include "tests/core/log/log_rig.hpp"
@@ -12,9 +10,10 @@ namespace {
 std::uint64_t syncs_for_64_partitions(LogRig& rig, std::size_t record_size) {
   rig.run([&](const OpenLog& open) {
     constexpr TopicId wide{{64}};
-    std::vector<std::int32_t> partitions(64);
-    std::iota(partitions.begin(), partitions.end(), 0);
-    open.folder.create(wide, "wide", partitions).value();
+    std::vector<WantedLog> wanted;
+    wanted.reserve(64);
+    for (std::int32_t index = 0; index < 64; ++index) wanted.push_back({wide, {"wide", index}});
+    open.folder.create(wanted).value();
 
     std::vector<OpenLog> logs;
     for (const auto& [index, log] : open.folder.topics().at(wide)) {

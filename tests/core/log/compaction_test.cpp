@@ -210,7 +210,9 @@ TEST(Swap, GivesWayToATrimACutOrARemoval) {
   const std::function<void(const OpenLog&)> intrusions[] = {
       [](const OpenLog& open) { open.log.trim({3}).value(); },
       [](const OpenLog& open) { open.log.truncate({8}).value(); },
-      [](const OpenLog& open) { open.folder.remove(orders_id, std::array{0}).value(); }};
+      [](const OpenLog& open) {
+        open.folder.remove(std::array{PartitionId{orders_id, 0}}).value();
+      }};
   for (const auto& intrude : intrusions) {
     LogRig rig;
     rig.run([&](const OpenLog& open) {

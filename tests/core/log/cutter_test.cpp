@@ -108,7 +108,7 @@ TEST(Cutting, SharesCheckpointsAmongLogs) {
   rig.run([&](const OpenLog& open) {
     std::vector<std::int32_t> partitions(50);
     std::iota(partitions.begin(), partitions.end(), 0);
-    open.folder.create(orders_id, "orders", partitions).value();
+    open.folder.create(logs_of_orders(partitions)).value();
     count_checkpoints(rig, checkpoints);
     Scope followers{open.env};
     for (const auto& [index, log] : open.folder.topics().at(orders_id)) {

@@ -82,9 +82,9 @@ TEST(DataFolder, GivesANewLogNothingOfTheOneDeletedFromItsPlace) {
     open.append({"journaled"});
     open.wait_until_synced();
     open.append({"under way"});
-    open.folder.remove(orders_id, std::array{0}).value();
+    open.folder.remove(std::array{PartitionId{orders_id, 0}}).value();
     EXPECT_EQ(open.log.readable().code(), ErrorCode::unknown_topic_or_partition);
-    open.folder.create(orders_id, "orders", std::array{0}).value();
+    open.folder.create(logs_of_orders({0})).value();
   });
   rig.machine.power_loss();
   rig.run([](const OpenLog& open) {
@@ -114,10 +114,10 @@ TEST(DataFolder, RemovesSomePartitionsWhileItMakesOthersAndMissesNone) {
   constexpr TopicId other{{8}};
   LogRig rig;
   rig.run([&](const OpenLog& open) {
-    open.folder.create(orders_id, "orders", std::array{0, 1, 2}).value();
+    open.folder.create(logs_of_orders({0, 1, 2})).value();
     Scope beside{open.env};
-    beside.spawn([&] { open.folder.create(other, "other", std::array{0}).value(); });
-    open.folder.remove(orders_id, std::array{1}).value();
+    beside.spawn([&] { open.folder.create(std::array{WantedLog{other, {"other", 0}}}).value(); });
+    open.folder.remove(std::array{PartitionId{orders_id, 1}}).value();
     beside.join();
   });
   rig.machine.power_loss();
@@ -130,13 +130,12 @@ TEST(DataFolder, RemovesSomePartitionsWhileItMakesOthersAndMissesNone) {
 
 TEST(DataFolder, DoubtsALogThatReplacesAMissingOne) {
   LogRig rig;
-  rig.run(
-      [](const OpenLog& open) { open.folder.create(orders_id, "orders", std::array{1}).value(); });
+  rig.run([](const OpenLog& open) { open.folder.create(logs_of_orders({1})).value(); });
   for (const auto& [path, content] : rig.contents("data/orders-1")) rig.drive.remove(path);
   rig.drive.remove("data/orders-1");
   rig.run([](const OpenLog& open) {
     EXPECT_THAT(open.folder.missing(), ElementsAre(PartitionId{orders_id, 1}));
-    open.folder.create(orders_id, "orders", std::array{1}).value();
+    open.folder.create(logs_of_orders({1})).value();
     EXPECT_THAT(open.folder.missing(), IsEmpty());
   });
   rig.run([](const OpenLog& open) {
@@ -149,7 +148,7 @@ TEST(DataFolder, GoesOnWithoutAPartitionWhosePlaceIsTaken) {
   LogRig rig;
   rig.run([&](const OpenLog& open) {
     rig.drive.write("data/orders-1/holiday.jpg", "...");
-    EXPECT_THAT(open.folder.create(orders_id, "orders", std::array{1, 2}).error().message,
+    EXPECT_THAT(open.folder.create(logs_of_orders({1, 2})).error().message,
                 HasSubstr("data/orders-1 is in the way"));
     EXPECT_TRUE(open.folder.health() && open.folder.find(orders_id, 2));
   });
@@ -161,7 +160,7 @@ TEST(DataFolder, OpensAgainInTheSameProcessOnceItsDiskWorks) {
     const ClaimedFolder claim = claim_folder(env, "data", {1}).value();
     auto folder = DataFolder::open(env, rig.folder_settings, claim).value();
     const auto mend = rig.drive.afflict({.failing = {sim::DiskOperation::sync}});
-    EXPECT_FALSE(folder->create(orders_id, "orders", std::array{0}));
+    EXPECT_FALSE(folder->create(logs_of_orders({0})));
     EXPECT_FALSE(folder->health());
     EXPECT_FALSE(probe_disk(env, "data"));
     folder.reset();
@@ -172,7 +171,7 @@ TEST(DataFolder, OpensAgainInTheSameProcessOnceItsDiskWorks) {
     EXPECT_TRUE(rig.contents("data") == before);
     await(env, env.disk.settle()).value();
     folder = DataFolder::open(env, rig.folder_settings, claim).value();
-    EXPECT_TRUE(folder->create(orders_id, "orders", std::array{0}));
+    EXPECT_TRUE(folder->create(logs_of_orders({0})));
   });
 }
 
@@ -194,7 +193,7 @@ TEST(DataFolder, TellsTheLifeOfALog) {
     open.log.truncate({1}).value();
     open.log.restart_at({.offset = {9}}).value();
     open.log.condemn({});
-    open.folder.remove(orders_id, std::array{0}).value();
+    open.folder.remove(std::array{PartitionId{orders_id, 0}}).value();
   });
   const std::vector<Told> expected{{created, 0},   {appended, 0}, {appended, 1},  {synced, 2},
                                    {recovered, 2}, {cut, 1},      {restarted, 9}, {synced, 9},

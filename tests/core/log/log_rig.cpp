@@ -134,14 +134,14 @@ std::vector<std::string> OpenLog::committed_values(std::uint64_t bytes_at_once) 
 }
 
 OpenLog OpenLog::partition(std::int32_t index) const {
-  folder.create(orders_id, "orders", std::array{index}).value();
+  folder.create(logs_of_orders({index})).value();
   return {env, folder, *folder.find(orders_id, index)};
 }
 
 void LogRig::run(const std::function<void(const OpenLog&)>& body) {
   world.run(machine, [&](const Env& env) {
     const auto folder = DataFolder::open(env, folder_settings).value();
-    if (!folder->find(orders_id, 0)) folder->create(orders_id, "orders", std::array{0}).value();
+    if (!folder->find(orders_id, 0)) folder->create(logs_of_orders({0})).value();
     const std::shared_ptr<Log> log = folder->find(orders_id, 0);
     log->configure(log_settings);
     wait(env, log->progress(),

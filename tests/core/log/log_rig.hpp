@@ -14,6 +14,14 @@ namespace reprise {
 
 inline constexpr TopicId orders_id{{7}};
 
+inline std::vector<WantedLog> logs_of_orders(const std::vector<std::int32_t>& partitions) {
+  std::vector<WantedLog> logs;
+  logs.reserve(partitions.size());
+  for (const std::int32_t partition : partitions)
+    logs.push_back({orders_id, {"orders", partition}});
+  return logs;
+}
+
 // A data folder that is open, with the log orders-0 in it.
 struct OpenLog {
   const Env& env;

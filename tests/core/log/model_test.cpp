@@ -141,7 +141,7 @@ class Model {
   bool use_folder(const Env& env, const ClaimedFolder& claim, const std::vector<Step>& steps,
                   Instant over) {
     const auto opened = DataFolder::open(env, rig_.folder_settings, claim);
-    if (!opened || !(*opened)->create(orders_id, "orders", std::array{0})) return false;
+    if (!opened || !(*opened)->create(logs_of_orders({0}))) return false;
     DataFolder& folder = **opened;
     const OpenLog open{env, folder, *folder.find(orders_id, 0)};
     settings_ = rig_.log_settings;

@@ -118,8 +118,9 @@ TEST_F(LoneVoter, DropsRotThatItsSnapshotCoversAndStillNoticesOther) {
 }
 
 TEST_F(LoneVoter, FoundsNoNewClusterOverPartitions) {
-  run(1,
-      [&](const Env&, Quorum&) { node(1).folder->create({{7}}, "orders", std::array{0}).value(); });
+  run(1, [&](const Env&, Quorum&) {
+    node(1).folder->create(std::array{WantedLog{TopicId{{7}}, {"orders", 0}}}).value();
+  });
   stop_cleanly(1);
   machine(1).drive().remove("data/cluster");
   machine(1).drive().remove("data/__cluster_metadata-0/partition.meta");

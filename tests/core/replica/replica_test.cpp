@@ -24,7 +24,7 @@ class Side {
         host_{env, self, 30s, [](NodeId, BrokerEpoch) { return true; }, headroom_, census_} {
     folder_ = DataFolder::open(env, {fmt::format("data-{}", self), self, 0, 5s}).value();
     for (std::int32_t index = 0; index < partitions; ++index) {
-      folder_->create(orders, "orders", std::array{index}).value();
+      folder_->create(std::array{WantedLog{orders, {"orders", index}}}).value();
       replicas.push_back(
           std::make_shared<Replica>(host_, folder_->find(orders, index), ProducerId{0}));
     }
