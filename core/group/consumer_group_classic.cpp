@@ -45,6 +45,7 @@ Result<Joined> ConsumerGroup::admit_classic(Join join, GroupStep& step) {
   const ConsumerMember* known = known_as(joiner.id, joiner.instance_id);
   // Under a new generation it could commit for what has been given to others since it was put out.
   if (known == nullptr && !is_first_join && claims_partitions) {
+    host().probes.reached("a classic member comes back with partitions that it has lost");
     return Error{ErrorCode::unknown_member_id, "the member has lost the partitions that it claims"};
   }
   const bool replaces_other_kind = known != nullptr && !known->is_classic();

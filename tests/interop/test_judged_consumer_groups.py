@@ -441,3 +441,16 @@ def test_a_commit_for_a_partition_that_has_moved_on(judge):
         reprise=["STALE_MEMBER_EPOCH"],
         because="a delayed commit must not undo those of the partition's new owner",
     )
+
+
+def test_a_classic_member_comes_back_with_partitions_that_it_has_lost(judge):
+    def script(side):
+        settle_ann_and_bob(side)
+        return classic_join(side, "zombie", owned=[0, 1], version=9)["errorCode"]
+
+    judge.differs(
+        script,
+        kafka="NONE",
+        reprise="UNKNOWN_MEMBER_ID",
+        because="with a new generation it could commit for partitions that others now have",
+    )
