@@ -81,6 +81,21 @@ TEST_F(Checkers, LostWrite) {
   EXPECT_THAT(check(history)[0].detail, HasSubstr("offsets 3..4"));
 }
 
+TEST_F(Checkers, AStoryBlamesAcks1OnlyWhereItWasUsed) {
+  const auto blames_acks_1 = [&] {
+    return std::ranges::any_of(check(history).at(0).moments, [](const Event& event) {
+      return event.text.ends_with("because acks=1");
+    });
+  };
+  at_end().pop_back();
+  log.acknowledgements.back().at = 9s;  // After the record was read.
+  EXPECT_FALSE(blames_acks_1());
+
+  forget_consumer();
+  log.acknowledgements.back().committed = false;
+  EXPECT_TRUE(blames_acks_1());
+}
+
 TEST_F(Checkers, ARecordThatWasOnlyReadCanBeLostToo) {
   log.acknowledgements.pop_back();
   history.sends.back().outcome = Outcome::unknown;
