@@ -94,7 +94,7 @@ inline constexpr SafeguardDescription all_safeguards[] = {
     {Safeguard::recreated_topic, "recreated-topic",
      "Logs and replica fetches go by topic id, and strays are removed before serving."},
     {Safeguard::retry_not_recognised, "retry-not-recognised",
-     "A retry of one of a producer's last five batches gets its original offset."},
+     "A retry of one of a producer's latest batches gets its original offset."},
     {Safeguard::snapshot_outlives_truncation, "snapshot-outlives-truncation",
      "A log that is cut rebuilds its producers' state from what is left."},
     {Safeguard::first_batch_overtaken, "first-batch-overtaken",
