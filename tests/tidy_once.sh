@@ -4,10 +4,10 @@
 set -euo pipefail
 
 file=${*: -1}
-[[ $file == *.cxx ]] || exec clang-tidy-19 "$@"
+[[ $file == *.cxx ]] || exec clang-tidy-22 "$@"
 
 fingerprint() {
-  clang-tidy-19 --version
+  clang-tidy-22 --version
   git ls-files -z '*.clang-tidy' | xargs -0 sha256sum
   grep --fixed-strings -- "$file" build/sanitize/compile_commands.json
   local folders=(-I. -Inet/api -Isim/kit -Ibuild/sanitize/{sim,real})
@@ -18,6 +18,6 @@ fingerprint() {
 passed=build/sanitize/tidy-passed
 key=$(fingerprint | sha256sum | cut -d ' ' -f 1)
 [[ -e $passed/$key ]] && exit 0
-clang-tidy-19 "$@"
+clang-tidy-22 "$@"
 mkdir -p "$passed"
 touch "$passed/$key"

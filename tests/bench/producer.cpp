@@ -31,7 +31,8 @@ rdkafka::Settings producer_settings(const Load& load, int number) {
 // Text that compresses about as well as JSON does.
 std::string plausible_text(std::size_t size) {
   constexpr std::array keys{"customer", "order", "price", "quantity", "warehouse", "status"};
-  std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same text for every broker.
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): the same text for every broker.
+  std::minstd_rand random;
   std::string text;
   while (text.size() < size) {
     text.append("\"").append(keys.at(random() % keys.size())).append("\": ");

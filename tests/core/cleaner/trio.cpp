@@ -66,8 +66,8 @@ struct Trio::Member {
       : host{env, self, 1h, [](NodeId, BrokerEpoch) { return false; }, headroom, census},
         folder(DataFolder::open(env, {fmt::format("data-{}", self), self, 0, 5s}).value()) {
     constexpr TopicId topic{{1}};
-    if (!folder->find(topic, 0))
-      folder->create(std::array{WantedLog{topic, {"prices", 0}}}).value();
+    const WantedLog prices{topic, {"prices", 0}};
+    if (!folder->find(topic, 0)) folder->create(std::array{prices}).value();
     replica = std::make_shared<Replica>(host, folder->find(topic, 0), ProducerId{0});
     cleaner.emplace(env, [this] { return std::vector{replica}; }, settings);
   }

@@ -17,8 +17,7 @@ inline constexpr TopicId orders_id{{7}};
 inline std::vector<WantedLog> logs_of_orders(const std::vector<std::int32_t>& partitions) {
   std::vector<WantedLog> logs;
   logs.reserve(partitions.size());
-  for (const std::int32_t partition : partitions)
-    logs.push_back({orders_id, {"orders", partition}});
+  for (const std::int32_t index : partitions) logs.push_back({orders_id, {"orders", index}});
   return logs;
 }
 
