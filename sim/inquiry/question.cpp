@@ -41,6 +41,7 @@ class Modeller {
         TRY(load_node_settings(shape_of(plan), NodeId{1}, plan.config)).settings;
     model_.session_timeout = broker.session_timeout;
     model_.replica_lag_max = broker.replica_lag_max;
+    model_.offsets_replicas = broker.offsets_topic.replicas;
     std::optional<std::int64_t>& replicas = plan.topics.front().replicas;
     if (!replicas) replicas = broker.default_replication_factor;
     if (replicas == 0) replicas = 3;

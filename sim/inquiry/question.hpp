@@ -27,6 +27,7 @@ struct Model {
   std::vector<std::string> unmodelled;
   Duration session_timeout{};
   Duration replica_lag_max{};
+  std::int64_t offsets_replicas = 0;  // 0: not set.
 };
 
 inline constexpr const char* question_topic = "orders";

@@ -10,6 +10,16 @@ namespace {
 
 class ChoiceList {
  public:
+  // The group's offsets are in a topic too, which only the brokers' settings reach.
+  void add_for_brokers(const Model& model) {
+    const TopicSettings settings = settings_of(TopicPlan{}, model.plan);
+    const std::int64_t replicas = model.offsets_replicas;
+    file_ = SafeChoice::File::broker;
+    add_if(settings.min_insync_of(3) < 2, "min.insync.replicas", "2");
+    add_if(replicas > 0 && replicas < 3, "offsets.topic.replication.factor", "3");
+    add_if(settings.unclean_election, "unclean.leader.election.enable", "false");
+  }
+
   void add_for_topic(const Plan& plan, bool is_kafka) {
     const TopicPlan& topic = plan.topics.front();
     const TopicSettings settings = settings_of(topic, plan);
@@ -62,13 +72,15 @@ void add_differences(std::string_view table, const SettingValues& sick, const Se
 }  // namespace
 
 std::string to_string(const SafeChoice& choice) {
-  constexpr auto files = std::to_array<std::string_view>({"topic", "producer", "consumer"});
+  constexpr auto files =
+      std::to_array<std::string_view>({"broker", "topic", "producer", "consumer"});
   return fmt::format("{}: {}={}", files.at(static_cast<std::size_t>(choice.file)), choice.key,
                      choice.value);
 }
 
 std::vector<SafeChoice> safe_choices_left(const Question& question, const Model& model) {
   ChoiceList list;
+  list.add_for_brokers(model);
   list.add_for_topic(model.plan, question.has_kafkas_defaults);
   list.add_for_producer(model.plan.producers.front());
   list.add_for_consumer(model.plan.consumers.front());
@@ -76,7 +88,7 @@ std::vector<SafeChoice> safe_choices_left(const Question& question, const Model&
 }
 
 Question with_choices(Question question, std::span<const SafeChoice> choices) {
-  const std::array files{&question.topic, &question.producer, &question.consumer};
+  const std::array files{&question.broker, &question.topic, &question.producer, &question.consumer};
   for (const auto& [file, key, value] : choices) {
     files.at(static_cast<std::size_t>(file))
         ->push_back({std::string{key}, std::string{value}, "the cure"});
@@ -90,6 +102,7 @@ std::vector<std::string> overrides_between(const Plan& sick, const Plan& cured) 
   if (topic.replicas != sick.topics.front().replicas) {
     overrides.push_back(fmt::format("topic.replicas={}", topic.replicas.value_or(0)));
   }
+  add_differences("cluster", sick.config, cured.config, overrides);
   add_differences("topic", sick.topics.front().config, topic.config, overrides);
   if (!sick.producers.empty()) {
     add_differences("producer", sick.producers[0].config, cured.producers[0].config, overrides);

@@ -8,7 +8,7 @@ namespace reprise::sim {
 
 // A line to put into one of the user's files.
 struct SafeChoice {
-  enum class File { topic, producer, consumer };
+  enum class File { broker, topic, producer, consumer };
 
   File file{};
   std::string_view key;

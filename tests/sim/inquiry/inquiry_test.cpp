@@ -56,6 +56,17 @@ TEST(Inquiry, KafkasDoNotAndTheCounterexampleHoldsBothWays) {
   EXPECT_TRUE(result.shows(AnomalyKind::lost_write));
   EXPECT_TRUE(play_run({read_scenario("x", file, overrides_to_cure(scenario)).value()}).passed());
 }
+
+TEST(Inquiry, AGroupsOffsetsAreCuredInTheBrokersFile) {
+  const Question question{.broker = file_of({{"min.insync.replicas", "1"}}),
+                          .topic = file_of({{"min.insync.replicas", "2"}})};
+  EXPECT_THAT(cure_for(Harm::lost, ask_about("lag-then-lost-disk", question)),
+              ElementsAre("broker: min.insync.replicas=2"));
+
+  const Question lone_copy{.broker = file_of({{"offsets.topic.replication.factor", "1"}})};
+  EXPECT_THAT(cure_for(Harm::lost, ask_about("lost-disk", lone_copy)),
+              ElementsAre("broker: offsets.topic.replication.factor=3"));
+}
 #endif
 
 TEST(Inquiry, LibrdkafkasDefaultsDoubleRecords) {
