@@ -121,6 +121,7 @@ def test_a_first_join(judge, version):
     def script(side):
         seen = [join(side, version)]
         if seen[0]["errorCode"] == "MEMBER_ID_REQUIRED":
+            await_state(side, "Empty")  # Kafka answers before it has stored the group.
             seen += [describe(side), join(side, version, memberId=seen[0]["memberId"])]
         return [*seen, describe(side)]
 
