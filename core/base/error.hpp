@@ -123,7 +123,7 @@ std::string_view name_of(ErrorCode code);
 // Whether the same request may succeed later, or at another broker.
 bool is_retriable(ErrorCode code);
 
-struct Error {
+struct Error {  // NOLINT(clang-analyzer-core.uninitialized.Assign): it misreads std::variant.
   ErrorCode code = ErrorCode::unknown_server_error;
   std::string message;
 
